@@ -14,8 +14,8 @@ fuzz: all ## hunt for crashes and wrong answers, for about an hour
 	$(MAKE) fuzz-threads MODE=thread
 	$(MAKE) fuzz-parsers MODE=fuzz CC=clang
 
-fuzz-threads: $(BUILD)/bin/planlab run-answers run-codegen run-frames
-	tests/hunt/hunt.py $< --seed 100 --queries 2000 --compiled 0.1
+fuzz-threads: $(BUILD)/bin/planlab $(BUILD)/tests/detours run-answers run-codegen run-frames
+	tests/hunt/hunt.py $(BUILD) --seed 100 --queries 2000 --compiled 0.1 --large 0.2
 
 fuzz-parsers: $(FUZZ_TARGETS:%=fuzz-parser-%)
 

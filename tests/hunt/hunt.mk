@@ -1,9 +1,16 @@
 # Random queries: a few in `make test`, and many behind `make fuzz`.
 
 CHECKS += check-hunt
-.PHONY: check-hunt fuzz-queries
-check-hunt: $(BUILD)/bin/planlab
-	tests/hunt/hunt.py $< --queries 2000
+HUNTED := $(BUILD)/bin/planlab $(BUILD)/tests/detours
 
-fuzz-queries: $(BUILD)/bin/planlab
-	tests/hunt/hunt.py $< --seed 1000 --queries 200000
+.PHONY: check-hunt fuzz-queries
+check-hunt: $(HUNTED)
+	tests/hunt/hunt.py $(BUILD) --queries 2000
+
+fuzz-queries: $(HUNTED)
+	tests/hunt/hunt.py $(BUILD) --seed 1000 --queries 200000 --large 0.02
+
+$(OBJ)/tests/hunt/detours.o: private CPPFLAGS += -Itests
+$(OBJ)/tests/hunt/detours.o: | $(BUILD)/tests/libinternal.so
+$(BUILD)/tests/detours: $(OBJ)/tests/hunt/detours.o $(OBJ)/tests/support/reference.o
+	@$(LINK) $^ -L$(@D) -linternal -Wl,-rpath,'$$ORIGIN' $(LDLIBS) -o $@

@@ -5,7 +5,6 @@ A failure is shrunk, and printed as a case for tests/answers. With PyArrow at ha
 """
 
 import argparse
-import dataclasses
 import importlib.util
 import json
 import subprocess
@@ -16,116 +15,78 @@ from pathlib import Path
 from random import Random
 
 sys.dont_write_bytecode = True
-from engines import RUN_TIME_ERRORS, Planlab, Spark, configurations
-from queries import Generator
-from tables import LARGE, random_tables
+from answers import Failure, Refusal, Rows, fault
+from engines import configurations
+from queries import Queries
+from shrinking import Finding
+from spark import Spark
+from tables import random_tables
 
 ROUND = 200  # queries on one set of tables
 
 
-def fault(expected, found):
-    """A name for the way in which two answers disagree, or None."""
-    for kind, detail, _ in filter(None, (expected, found)):
-        if kind == "error" and detail not in RUN_TIME_ERRORS:
-            return detail
-    if found is None or "error" in (expected[0], found[0]):
-        return None
-    return None if expected == found else "other rows" if expected[1] == found[1] else "other types"
+class Hunt:
+    def __init__(self, args, folder):
+        self.args, self.folder = args, folder
+        schedule = map(json.loads, subprocess.check_output([args.planlab, "rules", "--format", "json"]).splitlines())
+        self.rules = sorted({rule["name"] for rule in schedule if not rule["required"]})
+        self.spark = Spark() if args.spark else None
+        self.agreed = 0
+        self.of_those, self.undecided, self.findings = Counter(), Counter(), Counter()
 
+    def run_round(self, seed):
+        random = Random(seed)
+        is_large = random.random() < self.args.large
+        tables = random_tables(random, is_large)
+        generator = Queries(random, tables, is_large, self.args.spark)
+        count = ROUND // 5 if is_large or self.spark else ROUND
+        queries = [generator.partition_test() if i % 10 == 9 else generator.statement() for i in range(count)]
+        texts = list(map(str, queries))
+        base, *others = configurations(self.args, random, self.rules, tables, is_large)
+        engines = [base, others[0], self.spark] if self.spark else [base, *others]
+        columns = [engine.run(tables, texts[: round(count * engine.share)], self.folder) for engine in engines]
+        for index, text in enumerate(texts):
+            replies = [(engine, column[index]) for engine, column in zip(engines, columns) if index < len(column)]
+            expected = replies[0][1]
+            if faults := [(kind, engine) for engine, reply in replies[1:] if (kind := fault(text, expected, reply))]:
+                kind, engine = faults[0]
+                self.findings[kind] += 1
+                if self.findings[kind] <= self.args.shown:
+                    Finding(kind, (base, engine), tables, queries[index], self.folder).report(seed)
+            elif odd := [reply for _, reply in replies if isinstance(reply, Failure | Refusal)]:
+                self.undecided[("Spark's " if isinstance(odd[0], Refusal) else "") + odd[0].name] += 1
+            else:
+                assert isinstance(expected, Rows)
+                self.agreed += 1
+                is_compiled = any(engine.share < 1 for engine, _ in replies)
+                self.of_those.update({"have rows": bool(expected.rows), "ran on large tables": is_large, "ran compiled": is_compiled})
 
-def outcome(pair, tables, queries, folder):
-    expected, found = (engine.run(tables, queries, folder) for engine in pair)
-    # A partition test has one right answer.
-    return [(want if "unmatched" not in query or want[0] == "error" else ("rows", ["bigint"], [["0"]]), got) for query, want, got in zip(queries, expected, found)]
-
-
-def shrink_query(pair, tables, query, kind, folder):
-    while True:
-        trials = []
-        for node in {id(node): node for node in query.walk()}.values():
-            parts, length = node.parts, len(str(node))
-            for simpler in node.simpler:
-                node.parts = [simpler]
-                trials += [(str(query), node, simpler)] * (len(str(simpler)) < length)
-            node.parts = parts
-        trials.sort(key=lambda trial: len(trial[0]))
-        results = outcome(pair, tables, [text for text, _, _ in trials], folder)
-        kept = [trial for trial, result in zip(trials, results) if fault(*result) == kind]
-        if not kept or kind.startswith(("UNRESOLVED", "MISSING")):  # dropping a table causes those too
-            return
-        kept[0][1].parts = [kept[0][2]]
-
-
-def shrink_tables(pair, tables, text, kind, folder):
-    tables = [table for table in tables if f" {table.name} t" in text]
-    for position in range(len(tables)):
-        step = max(len(tables[position].rows) // 2, 1)
-        while step and (step > len(tables[position].rows) // 8 or len(tables[position].rows) < 20):
-            for start in reversed(range(0, len(tables[position].rows), step)):
-                rows = tables[position].rows
-                fewer = [*tables[:position], dataclasses.replace(tables[position], rows=rows[:start] + rows[start + step :]), *tables[position + 1 :]]
-                tables = fewer if fault(*outcome(pair, fewer, [text], folder)[0]) == kind else tables
-            step //= 2
-    return tables
-
-
-def report(seed, pair, tables, query, kind, folder):
-    shrink_query(pair, tables, query, kind, folder)
-    tables = shrink_tables(pair, tables, str(query), kind, folder)
-    print(f"# Seed {seed}: {kind} with {str(pair[1])[:200]}")
-    for engine, result in zip(("expected", "found"), outcome(pair, tables, [str(query)], folder)[0]):
-        print(f"# {engine}: {json.dumps(result, ensure_ascii=False)[:600]}")
-    for statement in pair[0].definitions(tables, folder):
-        print(f"statement ok\n{statement[:1500]}\n")
-    print(f"query rowsort\n{query}\n", flush=True)
-
-
-def run_round(args, seed, rules, spark, tally, folder):
-    random = Random(seed)
-    tables = random_tables(random)
-    if spark and len(tables[0].rows) >= LARGE:
-        del tables[0].rows[10:]
-    generator = Generator(random, tables)
-    queries = [generator.partition_test() if i % 10 == 9 else generator.statement() for i in range(min(ROUND, args.queries))]
-    base, *others = configurations(args.planlab, random, rules, importlib.util.find_spec("pyarrow"))
-    others += [Planlab(args.planlab, ["--codegen", "on"], share=args.compiled)]
-    texts = list(map(str, queries))
-    expected = base.run(tables, texts, folder)
-    failed = set()
-    for engine in [spark] if spark else others:
-        found = engine.run(tables, texts[: round(len(texts) * engine.share)], folder)
-        tally["refused by Spark"] += found.count(None)
-        for index, got in enumerate(found):
-            is_split = "unmatched" in texts[index] and got and got[0] == "rows"
-            kind = fault(("rows", ["bigint"], [["0"]]) if is_split else expected[index], got)
-            if kind and index not in failed:
-                failed.add(index)
-                tally[kind] += 1
-                if tally[kind] <= args.shown:
-                    report(seed, (base, engine), tables, queries[index], kind, folder)
-    tally.update(passed=len(texts) - len(failed), failed=len(failed))
-    tally["with rows"] += sum(kind == "rows" and bool(rows) for kind, _, rows in expected)
+    def summarize(self):
+        for title, counts in (("undecided", self.undecided), ("findings", self.findings), ("of those that agree", +self.of_those)):
+            if counts:
+                print(f"{title}: " + ", ".join(f"{count} {name}" for name, count in counts.most_common()))
+        print(f"hunt: {self.agreed} agree, {self.undecided.total()} undecided, {self.findings.total()} failed")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("planlab")
-    parser.add_argument("--queries", type=int, default=1000)
+    parser.add_argument("build", type=Path, help="the folder that holds bin/planlab and tests/detours")
+    parser.add_argument("--queries", type=int, default=1000, help="go on until this many agree")
     parser.add_argument("--seed", type=int, default=0, help="of the first round; each next one adds 1")
     parser.add_argument("--compiled", type=float, default=0.005, help="the share that also runs with --codegen on")
-    parser.add_argument("--spark", action="store_true", help="compare with PySpark instead")
+    parser.add_argument("--large", type=float, default=0, help="the share of rounds on tables of several morsels")
+    parser.add_argument("--spark", action="store_true", help="compare with PySpark")
     parser.add_argument("--shown", type=int, default=2, help="failures of each kind to shrink and print")
     args = parser.parse_args()
-    schedule = map(json.loads, subprocess.check_output([args.planlab, "rules", "--format", "json"]).splitlines())
-    rules = [rule["name"] for rule in schedule if not rule["required"]]
-    spark, tally = args.spark and Spark(), Counter()
+    args.planlab, args.detours = str(args.build / "bin/planlab"), str(args.build / "tests/detours")
+    args.parquet = importlib.util.find_spec("pyarrow") is not None
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(args.seed, args.seed + -(-args.queries // ROUND)):
-            run_round(args, seed, sorted(set(rules)), spark, tally, Path(folder))
-    passed, failed = tally.pop("passed"), tally.pop("failed", 0)
-    print(", ".join(f"{count} {kind}" for kind, count in tally.items() if count))
-    print(f"hunt: {passed} passed, {failed} failed")
-    return 1 if failed else 0
+        hunt, seed = Hunt(args, Path(folder)), args.seed
+        while hunt.agreed + hunt.findings.total() < args.queries:
+            hunt.run_round(seed)
+            seed += 1
+    hunt.summarize()
+    return 1 if hunt.findings else 0
 
 
 sys.exit(main())
