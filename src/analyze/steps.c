@@ -16,13 +16,27 @@ static Node *with_focus(Context *cx, Node *tree, void *argument) {
     return tree->depth > focus->parsed->depth ? node_map(cx, tree, with_focus, argument) : tree;
 }
 
-static Node *whole_plan(Context *cx, Focus focus) {
-    while (focus.outer) {
+/* The trace follows a focus of up to this many nodes as a whole. */
+static uint32_t reach_around(const Focus *focus) {
+    while (focus->outer) {
+        focus = focus->outer;
+    }
+    return trace_reach(focus->parsed);
+}
+
+static bool is_within_reach(const Focus *focus) {
+    return focus->parsed->size <= reach_around(focus);
+}
+
+/* The outermost focus that is within reach, with the inner ones in their places. */
+static Focus widest_focus(Context *cx, Focus focus) {
+    uint32_t reach = reach_around(&focus);
+    while (focus.outer && focus.outer->parsed->size <= reach) {
         Node *around = with_focus(cx, focus.outer->current, &focus);
         focus = *focus.outer;
         focus.current = around;
     }
-    return focus.current;
+    return focus;
 }
 
 /* The nearest operator of `tree` that is or holds `wanted`, or NULL. */
@@ -45,13 +59,19 @@ static Node *holder_of(Context *cx, Node *tree, const Node *wanted, Node *above)
  * the parsed plan holds twice, such as the operand of CASE, shows only the first time it is
  * resolved. */
 static void record(Resolver *resolver, TraceEvent event) {
-
     Context *cx = resolver->cx;
-    event.before = whole_plan(cx, *resolver->focus);
+    if (event.is_partial || !is_within_reach(resolver->focus)) {
+        event.is_partial = true;
+        PUSH(cx, cx->trace->events, event);
+        return;
+    }
+    Focus widest = widest_focus(cx, *resolver->focus);
+    event.is_partial = widest.outer != NULL;
+    event.before = widest.current;
     resolver->focus->current = event.after;
-    event.after = whole_plan(cx, *resolver->focus);
+    event.after = widest_focus(cx, *resolver->focus).current;
     Node *holder = holder_of(cx, event.before, event.matched, NULL);
-    event.holder = holder ? holder : event.before;
+    event.holder = holder || event.is_partial ? holder : event.before;
     if (!node_equal(event.before, event.after)) {
         PUSH(cx, cx->trace->events, event);
     }
@@ -69,7 +89,7 @@ Node *focus_leave(Resolver *resolver, Node *result) {
     Focus *focus = resolver->focus;
     resolver->focus = focus->outer;
     if (focus->outer) {
-        if (cx->trace) {
+        if (cx->trace && is_within_reach(focus->outer)) {
             focus->current = result;
             focus->outer->current = with_focus(cx, focus->outer->current, focus);
         }
@@ -88,6 +108,7 @@ Node *focus_step(Resolver *resolver, const char *rule, Node *result) {
                             .phase = PHASE_ANALYZED,
                             .matched = matched,
                             .replacement = result,
+                            .before = matched,
                             .after = result};
         record(resolver, event);
     }

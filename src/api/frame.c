@@ -2,13 +2,11 @@
  * arena of its own. */
 #include "api/handles.h"
 
-#include "render/steps.h"
+#include "analyze/scope.h"
 #include "rewrite/trace.h"
 #include "session/statements.h"
 #include "storage/writer.h"
 #include "tree/properties.h"
-
-#include "analyze/scope.h"
 
 /* ---- Making and freeing ---- */
 
@@ -291,16 +289,6 @@ static void explain(Context *cx, Journey *journey, const Output *output, const v
 
 bool planlab_explain(planlab_frame *frame, const char *mode, const planlab_output *output) {
     return api_journey(frame, false, output, explain, mode ? mode : "simple");
-}
-
-static void list_steps(Context *cx, Journey *journey, const Output *output, const void *argument) {
-    (void)argument;
-    journey_advance(cx, journey, PHASE_PHYSICAL);
-    steps_write(cx, journey, output);
-}
-
-bool planlab_steps(planlab_frame *frame, const planlab_output *output) {
-    return api_journey(frame, true, output, list_steps, NULL);
 }
 
 static void write_schema(Context *cx, Journey *journey, const Output *output, const void *unused) {

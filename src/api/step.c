@@ -1,8 +1,9 @@
-/* The public functions that go through a query's steps: the trace page, and the walk. */
+/* The public functions that go through a query's steps: the listing, the page and the walk. */
 #include "api/handles.h"
 
 #include "render/page.h"
 #include "render/step_views.h"
+#include "render/steps.h"
 #include "session/phases.h"
 #include "session/subplan.h"
 
@@ -47,7 +48,18 @@ static void tour_end(Context *cx, const Tour *tour) {
     }
 }
 
-/* ---- The page ---- */
+/* ---- The listing and the page ---- */
+
+static void list(Context *cx, Journey *journey, const Output *output, const void *unused) {
+    (void)unused;
+    Tour tour = tour_take(cx, journey, false);
+    steps_write(cx, tour.timeline, output);
+    tour_end(cx, &tour);
+}
+
+bool planlab_steps(planlab_frame *frame, const planlab_output *output) {
+    return api_journey(frame, true, output, list, NULL);
+}
 
 static void trace(Context *cx, Journey *journey, const Output *output, const void *argument) {
     const planlab_drawing *drawing = argument;
@@ -123,6 +135,10 @@ bool planlab_walk_show(planlab_walk *walk, size_t step, planlab_view view, size_
 
 static void show_rows(Context *cx, void *argument) {
     const Look *look = argument;
+    if (step_of(cx, look)->is_partial) {
+        raise_error(cx, "PLAN_NOT_SELF_CONTAINED",
+                    "This step shows only a part of a very large plan, so it has no rows.");
+    }
     Node *root = NULL;
     Node *subplan = step_view_operator(cx, step_of(cx, look), look->view, look->line, &root);
     if (!subplan) {

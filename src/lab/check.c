@@ -57,7 +57,7 @@ static void add_seeds_of_script(Context *cx, void *argument) {
     size_t most = hunt->seeds.count + MOST_SEEDS_PER_QUERY;
     for (size_t i = 0; i < trace->events.count && hunt->seeds.count < most; i++) {
         const TraceEvent *event = &trace->events.items[i];
-        if (event->rule == hunt->rule) {
+        if (event->rule == hunt->rule && !event->is_partial) {
             add_seed(cx, hunt, event->matched, hunt->rule->pass ? NULL : event->holder,
                      event->before);
         }

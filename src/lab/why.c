@@ -3,6 +3,7 @@
 #include "lab/why.h"
 
 #include "planner/planner.h"
+#include "render/outline.h"
 #include "session/phases.h"
 
 enum { MOST_FIRINGS = 10, MOST_MISSES = 3 };
@@ -92,9 +93,18 @@ static const Finding *probe_node(Context *cx, Inquiry *inquiry, Node *node, Node
     return finding;
 }
 
+static const Finding *first_match_among(Context *cx, Inquiry *inquiry, NodeList expressions,
+                                        Node *holder) {
+    const Finding *found = NULL;
+    FOR_EACH(expression, nodes_descendants(cx, expressions)) {
+        found = found ? found : probe_node(cx, inquiry, expression, holder);
+    }
+    return found;
+}
+
 /* Successive plans share most of their operators, each of which is searched once. */
 static const Finding *first_match(Context *cx, Inquiry *inquiry, Node *plan) {
-    if (!is_plan(plan) || !node_contains_any(plan, &inquiry->roots)) {
+    if (!node_contains_any(plan, &inquiry->roots)) {
         return NULL;
     }
     const Finding *found = map_get(&inquiry->searched, (uintptr_t)plan);
@@ -103,14 +113,19 @@ static const Finding *first_match(Context *cx, Inquiry *inquiry, Node *plan) {
     }
     check_stack(cx);
     found = probe_node(cx, inquiry, plan, plan);
-    NodeList inputs = node_inputs(cx, plan);
-    FOR_EACH(expression, nodes_descendants(cx, node_expressions(cx, plan))) {
-        found = found ? found : probe_node(cx, inquiry, expression, plan);
-        inputs = nodes_concat(cx, inputs, node_inputs(cx, expression));
+    found = found ? found : first_match_among(cx, inquiry, node_expressions(cx, plan), plan);
+    FOR_EACH(below, plans_below(cx, plan)) {
+        found = found ? found : first_match(cx, inquiry, below);
     }
-    FOR_EACH(input, inputs) { found = found ? found : first_match(cx, inquiry, input); }
     map_put(cx, &inquiry->searched, (uintptr_t)plan, (void *)(found ? found : &inquiry->nothing));
     return found;
+}
+
+/* `side` is the event's `before` or `after`. */
+static const Finding *first_match_at(Context *cx, Inquiry *inquiry, const TraceEvent *event,
+                                     Node *side) {
+    return is_plan(side) ? first_match(cx, inquiry, side)
+                         : first_match_among(cx, inquiry, NODES(cx, side), event->holder);
 }
 
 static void add_match(Context *cx, Inquiry *inquiry, const Finding *match, FindingKind kind,
@@ -156,13 +171,15 @@ static void search_history(Context *cx, Inquiry *inquiry) {
             !(phase == PHASE_ANALYZED && event->phase == PHASE_OPTIMIZED)) {
             continue;
         }
-        const Finding *before = first_match(cx, inquiry, event->before);
-        match = first_match(cx, inquiry, event->after);
-        if (before && !match) {
+        check_cancelled(cx);
+        const Finding *before = first_match_at(cx, inquiry, event, event->before);
+        const Finding *after = first_match_at(cx, inquiry, event, event->after);
+        match = event->is_partial && !before && !after ? match : after;
+        if (before && !after) {
             removed = before;
             remover = event;
         }
-        maker = match && !before ? event : maker;
+        maker = after && !before ? event : maker;
     }
     if (removed) {
         add_match(cx, inquiry, removed, FINDING_REMOVED, remover);

@@ -1,5 +1,6 @@
 /* What `why` has found, for people or as a line of JSON each. */
 #include "lab/why.h"
+#include "render/wrap.h"
 #include "sql/notation.h"
 
 enum { MOST_LINES = 5, MOST_BYTES = 240, MOST_NODES = 5000 };
@@ -10,12 +11,6 @@ typedef struct Report {
     const Rule *rule;
     const RuleBatch *batch;
 } Report;
-
-static const char *printable(Context *cx, const char *string) {
-    Text text = text_make(cx);
-    text_add_printable(&text, string, strlen(string));
-    return text_string(&text);
-}
 
 static const char *tree_text(Context *cx, Node *node) {
     if (is_plan(node)) {
@@ -108,7 +103,8 @@ static void add_block(Text *text, const char *label, const char *lines, int most
             text_add(text, "...\n");
             return;
         }
-        text_format(text, "%.*s%s\n", (int)shown, lines, shown < length ? "..." : "");
+        text_add_printable(text, lines, shown);
+        text_add(text, shown < length ? "...\n" : "\n");
         lines += length + (lines[length] == '\n');
     }
 }

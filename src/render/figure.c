@@ -69,10 +69,12 @@ static Box *add_box(Sketch *sketch, Box *parent, BoxForm form, Caption caption) 
     return box;
 }
 
+static BoxMark mark_of_change(const Sketch *sketch) {
+    return sketch->panel->focus.is_after ? MARK_ADDED : MARK_MATCHED;
+}
+
 static BoxMark mark_of(const Sketch *sketch, const Node *plan) {
-    return !map_get(&sketch->marked, (uintptr_t)plan) ? MARK_NONE
-           : sketch->panel->focus.is_after            ? MARK_ADDED
-                                                      : MARK_MATCHED;
+    return map_get(&sketch->marked, (uintptr_t)plan) ? mark_of_change(sketch) : MARK_NONE;
 }
 
 static const char *table_read_by(const Node *plan) {
@@ -125,9 +127,12 @@ static void add_expression(Sketch *sketch, Box *parent, Node *expr, size_t *budg
     const char *title = fits ? expression_title(cx, &sketch->notation, expr)
                              : expression_caption(cx, &sketch->notation, expr);
     Box *box = add_box(sketch, parent, BOX_EXPRESSION, (Caption){"", .note = title});
-    for (Box *above = parent; expr == sketch->panel->focus.expression && !box->mark && above;
-         above = above->parent) {
-        box->mark = above->mark;
+    const Box *holder = parent;
+    while (holder && holder->form == BOX_EXPRESSION) {
+        holder = holder->parent;
+    }
+    if (expr == sketch->panel->focus.expression && (!holder || holder->mark)) {
+        box->mark = mark_of_change(sketch);
     }
     FOR_EACH(operand, fits ? node_expressions(cx, expr) : NO_NODES) {
         add_expression(sketch, box, operand, budget);
@@ -365,12 +370,12 @@ Boxes figure_of(Context *cx, const Diagrams *diagrams, const Panel *panel) {
     size_t most = style->most_operators ? style->most_operators
                   : panel->focus.top    ? MOST_AROUND_FOCUS
                                         : MOST_OPERATORS;
-    Sketch sketch = {cx,
-                     diagrams,
-                     style,
-                     panel,
-                     outline_of(cx, panel->plan, panel->focus.top, panel->focus.operators, most),
-                     .notation = diagram_notation(diagrams)};
+    Sketch sketch = {cx, diagrams, style, panel, .notation = diagram_notation(diagrams)};
+    if (is_expr(panel->plan)) {
+        add_expression(&sketch, NULL, panel->plan, &(size_t){MOST_EXPRESSION_NODES});
+        return sketch.boxes;
+    }
+    sketch.outline = outline_of(cx, panel->plan, panel->focus.top, panel->focus.operators, most);
     FOR_EACH(plan, panel->focus.operators) { map_put(cx, &sketch.marked, (uintptr_t)plan, plan); }
     if (panel->focus.expression) {
         Notation aside = diagram_notation(diagrams);

@@ -19,7 +19,7 @@ Notation diagram_notation(const Diagrams *diagrams);
 
 /* One plan within a picture. */
 typedef struct Panel {
-    Node *plan;
+    Node *plan;                  /* or the expression of a partial step */
     const char *title;           /* may be NULL */
     bool estimated;              /* edges show estimated rows */
     bool measured;               /* and actual ones, from the journey's execution */

@@ -15,7 +15,6 @@
 enum {
     LINE_WIDTH = 32,
     MOST_IN_WHOLE_PLAN = 400,
-    MOST_NODES_AROUND_FIRING = 5000,
     MOST_BYTES = 100 << 20,
 };
 
@@ -125,7 +124,10 @@ static void add_label(Page *page, const Box *box) {
 
 static void add_figure(Page *page, const Diagrams *diagrams, const Panel *panel) {
     Text *json = &page->json;
+    Arena *own = page->cx->arena;
+    page->cx->arena = page->lasting; /* nodes keep the properties and estimates that it asks for */
     Boxes boxes = figure_of(page->cx, diagrams, panel);
+    page->cx->arena = own;
     open_field(json, "boxes", '[');
     for (size_t i = 0; i < boxes.count; i++) {
         const Box *box = boxes.items[i];
@@ -172,10 +174,7 @@ static void add_side(Page *page, const Panel *panel, PlanLines lines) {
     open_item(&page->json, '{');
     add_optional(&page->json, "title", panel->title);
     add_lines(page, lines);
-    Arena *own = page->cx->arena;
-    page->cx->arena = page->lasting; /* nodes keep the properties and estimates that it asks for */
     add_figure(page, &diagrams, panel);
-    page->cx->arena = own;
     text_add_char(&page->json, '}');
 }
 
@@ -269,18 +268,6 @@ static void add_generated_code(Page *page, const CodegenStages *stages) {
     text_add_char(&page->json, ']');
 }
 
-/* In a very large plan a firing shows only the subtree that it changes, or the page would grow with
- * the square of the plan. */
-static Step narrowed(Context *cx, Step step) {
-    if (step.kind == STEP_FIRING && step.before->size > MOST_NODES_AROUND_FIRING) {
-        Focus sides[2];
-        step_focus(cx, &step, sides);
-        step.before = sides[0].top;
-        step.after = sides[1].top;
-    }
-    return step;
-}
-
 static void add_step(Page *page, const Step *step) {
     static const char *const kinds[] = {"plan", "firing", "choice", "run", "error"};
     Context *cx = page->cx;
@@ -300,9 +287,8 @@ static void add_step(Page *page, const Step *step) {
     cx->arena = step->before ? page->scratch : page->lasting;
     Panel panels[2];
     PlanLines lines[2];
-    Step shown = narrowed(cx, *step);
-    size_t count = panels_of_step(cx, &shown, panels);
-    step_lines(cx, &shown, lines);
+    size_t count = panels_of_step(cx, step, panels);
+    step_lines(cx, step, lines);
     open_field(json, "sides", '[');
     for (size_t i = 0; i < count; i++) {
         add_side(page, &panels[i], lines[2 - count + i]);

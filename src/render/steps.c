@@ -2,7 +2,7 @@
 #include "render/steps.h"
 
 #include "render/diff.h"
-#include "render/timeline.h"
+#include "render/wrap.h"
 #include "sql/notation.h"
 
 typedef struct Listing {
@@ -39,7 +39,7 @@ static void add_for_people(Listing *listing, const Step *step) {
     add_colored(text, listing->output, COLOR_BOLD, step->title);
     text_format(text, " (%s)\n", step->batch);
     if (*step->reason) {
-        text_format(text, "   %s\n", step->reason);
+        text_format(text, "   %s\n", printable(cx, step->reason));
     }
     add_diff(listing,
              step->kind == STEP_FIRING
@@ -66,6 +66,7 @@ static void add_json(Listing *listing, const Step *step) {
     if (step->kind == STEP_FIRING) {
         add_json_string(text, "before", plan_text(cx, step->before));
         add_json_string(text, "after", plan_text(cx, step->after));
+        text_add(text, step->is_partial ? ",\"partial\":true" : "");
     }
     text_add(text, "}\n");
 }
@@ -89,19 +90,20 @@ static void add_phase_end(Listing *listing, const Step *step) {
     add_heading(listing, headings[step->phase], step->phase == PHASE_PHYSICAL ? step->after : NULL);
 }
 
-void steps_write(Context *cx, const Journey *journey, const Output *output) {
+void steps_write(Context *cx, Timeline timeline, const Output *output) {
     Listing listing = {.text = text_make(cx), .output = output};
-    Timeline timeline = timeline_of(cx, journey);
+    Arena *lasting = cx->arena;
+    cx->arena = arena_child(cx, lasting);
     for (size_t i = 0; i < timeline.count; i++) {
         const Step *step = &timeline.items[i];
-        if (step->stages) {
-            continue;
-        }
-        if (step->kind == STEP_PLAN) {
-            add_phase_end(&listing, step);
-        } else {
+        check_cancelled(cx);
+        if (step->before) {
             (output->format == FORMAT_JSON ? add_json : add_for_people)(&listing, step);
+        } else if (step->kind == STEP_PLAN && !step->stages) {
+            add_phase_end(&listing, step);
         }
         output_flush(output, &listing.text);
+        arena_reset(cx->arena);
     }
+    cx->arena = lasting;
 }

@@ -2,9 +2,9 @@
 #ifndef PLANLAB_RENDER_STEPS_H
 #define PLANLAB_RENDER_STEPS_H
 
-#include "render/journey.h"
 #include "render/output.h"
+#include "render/timeline.h"
 
-void steps_write(Context *cx, const Journey *journey, const Output *output);
+void steps_write(Context *cx, Timeline timeline, const Output *output);
 
 #endif

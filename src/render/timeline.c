@@ -34,7 +34,7 @@ static void add_firings(Context *cx, Builder *builder, Phase phase) {
         if (event->phase == phase) {
             PUSH(cx, builder->steps,
                  (Step){STEP_FIRING, phase, event->rule->name, rule_summary(cx, event->rule),
-                        event->before, event->after, .number = ++builder->number,
+                        event->before, event->after, event->is_partial, .number = ++builder->number,
                         .batch = event->batch->name, .rule = event->rule, .matched = event->matched,
                         .replacement = event->replacement, .holder = event->holder,
                         .bindings = event->bindings});
@@ -103,11 +103,15 @@ void timeline_add_run(Context *cx, Timeline *timeline, const Journey *journey) {
 
 void timeline_add_error(Context *cx, Timeline *timeline, const Error *error) {
     Step last = timeline->items[timeline->count - 1];
+    const Step *whole = &timeline->items[timeline->count - 1];
+    while (whole->is_partial) {
+        whole--;
+    }
     bool starts_phase = last.kind == STEP_PLAN && last.phase < PHASE_PHYSICAL;
     PUSH(cx, *timeline,
          (Step){STEP_ERROR, (Phase)(last.phase + starts_phase), "Error",
                 string_format(cx, "[%s] %s", error->class_name, error->message),
-                .after = last.after});
+                .after = whole->after});
 }
 
 /* ---- Focus ---- */
@@ -167,6 +171,11 @@ void step_focus(Context *cx, const Step *step, Focus sides[2]) {
     if (step->kind == STEP_CHOICE) {
         sides[0] = down_to_decided(cx, step->before, step->decided, false);
         sides[1] = down_to_decided(cx, step->after, step->decided, true);
+        return;
+    }
+    if (is_expr(step->before)) {
+        sides[0] = (Focus){step->before, NO_NODES, step->matched, false};
+        sides[1] = (Focus){step->after, NO_NODES, step->replacement, true};
         return;
     }
     NodeList path = step->holder ? path_to(cx, step->before, step->holder) : NO_NODES;

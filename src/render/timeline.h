@@ -23,6 +23,7 @@ typedef struct Step {
     /* Whole plans, but for a choice, where they start at its operator. `before` is NULL unless the
      * step changes something. */
     Node *before, *after;
+    bool is_partial; /* as in a TraceEvent: they may be expressions */
 
     /* Of firings and choices. */
     size_t number;

@@ -56,10 +56,12 @@ Node *trace_try(Context *cx, const Rule *rule, Node *node, Attempt *attempt) {
     return result;
 }
 
-/* The whole tree with `node` at the end of the path. `holder` gets the nearest operator. */
-static Node *whole_tree(Context *cx, const Path *path, Node *node, Node **holder) {
+/* The tree from the end of the path up to `top`, with `node` at that end. `holder` gets the nearest
+ * operator. */
+static Node *tree_around(Context *cx, const Path *path, const Path *top, Node *node,
+                         Node **holder) {
     *holder = is_plan(node) ? node : NULL;
-    for (; path; path = path->up) {
+    for (; path != top; path = path->up) {
         Node *parent = path->parent;
         node = node_finish(cx, node_set_child(cx, parent, parent, path->field, path->index, node));
         *holder = *holder || is_expr(node) ? *holder : node;
@@ -67,12 +69,27 @@ static Node *whole_tree(Context *cx, const Path *path, Node *node, Node **holder
     return node;
 }
 
+/* The first step of the path that lies beyond the trace's reach, or NULL. */
+static const Path *beyond_reach(const Path *path) {
+    const Path *root = path;
+    while (root && root->up) {
+        root = root->up;
+    }
+    while (path && path->parent->size <= trace_reach(root->parent)) {
+        path = path->up;
+    }
+    return path;
+}
+
 void trace_firing(Context *cx, const Run *run, const Rule *rule, Node *matched, Node *result,
                   BindingList bindings) {
     const RuleBatch *batch = run->batch->batch;
     TraceEvent event = {rule, batch, batch->phase, matched, result, .bindings = bindings};
-    event.after = whole_tree(cx, run->path, result, &event.holder);
-    event.before = whole_tree(cx, run->path, matched, &event.holder);
+    const Path *top = beyond_reach(run->path);
+    event.is_partial = top != NULL;
+    event.after = tree_around(cx, run->path, top, result, &event.holder);
+    event.before = tree_around(cx, run->path, top, matched, &event.holder);
+    event.holder = event.holder ? event.holder : run->holder;
     PUSH(cx, cx->trace->events, event);
 }
 

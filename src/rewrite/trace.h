@@ -6,7 +6,16 @@
 #include "base/map.h"
 #include "rewrite/rule.h"
 
-/* One firing. `before` holds `matched` itself, and equals the `after` of the firing before it. */
+/* How many nodes of `root` the event of a firing may hold. Rebuilding a very large plan for each
+ * firing would take the square of its size, so there an event holds only the change's surroundings.
+ */
+static inline uint32_t trace_reach(const Node *root) {
+    enum { LARGEST_WHOLE = 5000, SURROUNDINGS = 100 };
+    return root->size <= LARGEST_WHOLE ? UINT32_MAX : SURROUNDINGS;
+}
+
+/* One firing. `before` holds `matched` itself. Among whole plans, it equals the `after` of the
+ * firing before it. */
 typedef struct TraceEvent {
     const Rule *rule;
     const RuleBatch *batch;
@@ -15,6 +24,7 @@ typedef struct TraceEvent {
     Node *holder;                /* the operator in `before` that is or holds `matched` */
     Node *before, *after;        /* the whole plan */
     BindingList bindings;
+    bool is_partial; /* those two are only a part of it, which may be an expression */
 } TraceEvent;
 
 /* One run of a batch, whether or not a rule fired. */

@@ -66,6 +66,26 @@ TEST(a_failed_query_is_walked_up_to_its_error) {
     assert_string_equal(visit.last_title, "Error");
 }
 
+TEST(the_listing_of_a_failed_query_goes_as_far_as_it_came) {
+    ProgramResult result = PLANLAB(cx, "", "step", "SELECT name, nmae FROM users");
+    assert_contains(assert_status(result, 1), "\n1. ");
+    assert_contains(result.errors.data, "UNRESOLVED_COLUMN");
+}
+
+TEST(a_firing_in_a_very_large_plan_shows_only_its_surroundings) {
+    Text query = text_make(cx);
+    text_add(&query, "SELECT name FROM users WHERE age = 1 + 2");
+    for (int i = 0; i < 1700; i++) {
+        text_format(&query, " OR age = -%d", i);
+    }
+    const char *sql = text_string(&query);
+    const char *listing = assert_status(PLANLAB(cx, sql, "step", "--format=json", "-"), 0);
+    assert_contains(listing, "\"partial\":true");
+    assert_true(strlen(listing) < 10 << 20);
+    assert_contains(assert_status(PLANLAB(cx, sql, "trace", "-o", "-", "-"), 0), "</html>");
+    assert_contains(assert_status(PLANLAB(cx, sql, "why", "FoldConstants", "-"), 0), "=> 3\n");
+}
+
 /* ---- Rows ---- */
 
 /* Each operator of each phase's last plan runs, or says why it can't stand alone. */
@@ -195,6 +215,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_view_fits_its_width),
         cmocka_unit_test(a_failed_query_is_walked_up_to_its_error),
+        cmocka_unit_test(the_listing_of_a_failed_query_goes_as_far_as_it_came),
+        cmocka_unit_test(a_firing_in_a_very_large_plan_shows_only_its_surroundings),
         cmocka_unit_test(the_root_yields_the_same_rows_at_each_step),
         cmocka_unit_test(keys_move_through_steps_and_panes),
         cmocka_unit_test(an_interrupt_ends_a_long_run_and_a_kill_restores_the_terminal),
