@@ -41,17 +41,6 @@ const char *library_path(Library *library) {
     return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }
 
-/* New code is linked against this file, so it finds our names even if we were loaded privately. */
-static const char *own_library(Context *cx) {
-    static const char anchor = 0;
-    Dl_info loaded;
-    char *path = allocate(cx, PATH_MAX);
-    if (!dladdr(&anchor, &loaded) || !realpath(loaded.dli_fname, path)) {
-        raise_error(cx, "INTERNAL_ERROR", "Can't tell where planlab is installed.");
-    }
-    return path;
-}
-
 /* The cache holds code that we run, so a folder that another user can write to is not used. */
 static const char *cache_folder(Context *cx) {
     const char *base = secure_getenv("XDG_CACHE_HOME");
@@ -167,6 +156,7 @@ static void build_entry(Context *cx, Compilation compilation, Command command, c
     file_replace(cx, path, entry.data, entry.length);
 }
 
+/* New code is linked against `library`, so it finds our names even if we were loaded privately. */
 static Command command_for(Context *cx, Compilation compilation, const char *library) {
     const char *compiler = secure_getenv("PLANLAB_CC");
     const char *const start[] = {compiler && compiler[0] ? compiler : "cc",
@@ -231,7 +221,7 @@ static const char *entry_name(Context *cx, const char *source, Command command,
 }
 
 static Library *find_library(Context *cx, Arena *owner, Compilation compilation, bool builds) {
-    const char *library = own_library(cx);
+    const char *library = own_library_path(cx);
     Command command = command_for(cx, compilation, library);
     const char *folder = cache_folder(cx);
     if (!folder && !builds) {

@@ -44,11 +44,13 @@ bool protect(Context *cx, void (*body)(Context *cx, void *argument), void *argum
     Boundary *const outer = cx->boundary;
     Arena *const arena = cx->arena;
     const Span span = cx->span;
+    const char *const activity = cx->activity;
     cx->boundary = &boundary;
     if (setjmp(boundary.target)) {
         cx->boundary = outer;
         cx->arena = arena;
         cx->span = span;
+        cx->activity = activity;
         return false;
     }
     body(cx, argument);
@@ -99,10 +101,12 @@ void raise_error_at(Context *cx, Span span, const char *class_name, const char *
 
 void warn(Context *cx, const char *format, ...) {
     if (cx->warnings) {
+        Text line = text_make(cx);
         va_list arguments;
         va_start(arguments, format);
-        text_format_list(cx->warnings, format, arguments);
+        text_format_list(&line, format, arguments);
         va_end(arguments);
+        text_add_lines(cx->warnings, text_string(&line));
         text_add_char(cx->warnings, '\n');
     }
 }

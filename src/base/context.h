@@ -41,7 +41,8 @@ struct Context {
 
     struct Boundary *boundary;
     Error error;
-    Span span; /* the source being worked on: new nodes and `raise_error` take it */
+    Span span;            /* the source being worked on: new nodes and `raise_error` take it */
+    const char *activity; /* for OUT_OF_MEMORY, such as "opening a.csv"; may be NULL */
     uintptr_t stack_floor;
 
     int64_t last_id;    /* of columns and CTEs */
@@ -71,6 +72,9 @@ _Noreturn void raise_error_at(Context *cx, Span span, const char *class_name, co
                               ...) PRINTF_LIKE(4);
 _Noreturn void raise_again(Context *cx); /* passes on `cx->error` */
 
+/* If `cx->error` is OUT_OF_MEMORY, raises it again as that of `name`, such as an operator. */
+void name_memory_user(Context *cx, const char *name);
+
 /* Adds a line to the statement's warnings. Not for workers. */
 void warn(Context *cx, const char *format, ...) PRINTF_LIKE(2);
 
@@ -92,6 +96,13 @@ static inline int64_t fresh_id(Context *cx) { return ++cx->last_id; }
 
 static inline void *allocate(Context *cx, size_t size) {
     return arena_allocate(cx, cx->arena, size);
+}
+
+/* Directs `allocate` to `arena`, and returns the arena to go back to. */
+static inline Arena *use_arena(Context *cx, Arena *arena) {
+    Arena *previous = cx->arena;
+    cx->arena = arena;
+    return previous;
 }
 
 /* `count * size`, or a size that no allocation can meet if that overflows. */

@@ -1,9 +1,10 @@
 /* The budget, and the cache of freed blocks: memory that the process has touched before is several
  * times cheaper than fresh pages. */
 #include "base/block.h"
+#include "base/cgroup.h"
 
+#include <malloc.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -24,26 +25,15 @@ enum {
 struct Memory {
     pthread_mutex_t lock;
     size_t limit, in_use, peak, cached;
+    size_t untrimmed;             /* what `free` has got since the last `malloc_trim` */
     int64_t blocks_until_failure; /* negative: never */
     Block *free_blocks[SIZE_CLASSES];
 };
 
-static size_t number_in_file(const char *path) {
-    char digits[32] = "";
-    FILE *file = fopen(path, "re");
-    if (file) {
-        digits[fread(digits, 1, sizeof digits - 1, file)] = '\0';
-        fclose(file);
-    }
-    size_t number = strtoull(digits, NULL, 10);
-    return number ? number : SIZE_MAX;
-}
-
 static size_t default_limit(void) {
     size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t cgroup_v2 = number_in_file("/sys/fs/cgroup/memory.max");
-    size_t cgroup_v1 = number_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-    return MIN(machine, MIN(cgroup_v1, cgroup_v2)) / 4 * 3;
+    size_t cgroup = cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
+    return MIN(machine, cgroup) / 4 * 3;
 }
 
 Memory *memory_create(void) {
@@ -56,9 +46,7 @@ Memory *memory_create(void) {
     return memory;
 }
 
-void memory_set_limit(Memory *memory, size_t bytes) {
-    memory->limit = bytes ? bytes : default_limit();
-}
+size_t memory_limit(const Memory *memory) { return memory->limit; }
 
 size_t memory_in_use(const Memory *memory) { return memory->in_use; }
 
@@ -106,8 +94,21 @@ static void shrink_cache(Memory *memory, size_t total) {
         }
         memory->free_blocks[list_index - 1] = block->next;
         memory->cached -= block->size;
+        memory->untrimmed += block->size < MAPPED_SIZE ? block->size : 0;
         system_free(block);
     }
+    /* The C library would keep those pages, uncounted, beside the mapped blocks that follow. */
+    if (memory->untrimmed > memory->limit / 16) {
+        malloc_trim(0);
+        memory->untrimmed = 0;
+    }
+}
+
+void memory_set_limit(Memory *memory, size_t bytes) {
+    pthread_mutex_lock(&memory->lock);
+    memory->limit = bytes ? bytes : default_limit();
+    shrink_cache(memory, memory->limit);
+    pthread_mutex_unlock(&memory->lock);
 }
 
 void memory_destroy(Memory *memory) {
@@ -176,9 +177,23 @@ void block_give_back(Block *block) {
     pthread_mutex_unlock(&memory->lock);
 }
 
+#define UNNAMED_USER "The statement"
+
 void raise_out_of_memory(Context *cx) {
     raise_error(cx, "OUT_OF_MEMORY",
-                "The memory limit is %.0f MiB. Raise it with --memory-limit, or hand the query to "
-                "a cluster with `run --on spark`.",
-                (double)cx->memory->limit / (1 << 20));
+                UNNAMED_USER
+                " ran out of memory%s%s. The memory limit is %.6g MiB. Raise it with "
+                "--memory-limit, or hand the query to a cluster with `run --on spark`.",
+                cx->activity ? " while " : "", cx->activity ? cx->activity : "",
+                (double)(cx->memory->limit >> 17) / 8);
+}
+
+void name_memory_user(Context *cx, const char *name) {
+    const char *message = cx->error.message;
+    if (strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0) {
+        bool is_unnamed = strncmp(message, UNNAMED_USER, strlen(UNNAMED_USER)) == 0;
+        raise_error_at(cx, (Span){0}, cx->error.class_name, "%s%s%s", name,
+                       is_unnamed ? "" : " ran out of memory. ",
+                       message + (is_unnamed ? strlen(UNNAMED_USER) : 0));
+    }
 }

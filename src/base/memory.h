@@ -13,6 +13,7 @@ typedef struct Memory Memory;
 Memory *memory_create(void); /* NULL if the system refuses */
 void memory_destroy(Memory *memory);
 void memory_set_limit(Memory *memory, size_t bytes); /* 0: a share of what the machine allows */
+size_t memory_limit(const Memory *memory);
 size_t memory_in_use(const Memory *memory);
 
 /* For tests: the allocation after the next `blocks` ones fails. */

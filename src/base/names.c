@@ -1,4 +1,5 @@
 /* Comparing names without case, and finding the one that a user probably meant. */
+#include "base/cpu.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -6,16 +7,24 @@
 
 enum { COMPARED_CHARACTERS = 128 }; /* edit distances look no further */
 
-/* The next character in lower case, or 0 at the end. */
-static int32_t next_folded(const char **name) {
-    int32_t code = (uint8_t) * *name;
-    if (code < 0x80) {
-        *name += code != 0;
-        return code >= 'A' && code <= 'Z' ? code + ('a' - 'A') : code;
-    }
-    int32_t stray = -code;
+static int32_t next_folded_beyond_ascii(const char **name) {
+    int32_t stray = -(int32_t)(uint8_t)(*name)[0];
+    int32_t code = 0;
     *name += decode_character(*name, strnlen(*name, 4), &code);
     return code < 0 ? stray : utf8proc_tolower(code);
+}
+
+/* The next character in lower case, or 0 at the end, which it moves past too. */
+ALWAYS_INLINE int32_t next_folded(const char **name) {
+    uint8_t byte = (uint8_t)(*name)[0];
+    if (UNLIKELY(byte >= 0x80)) {
+        const char *rest = *name; /* so that the caller's pointer can stay in a register */
+        int32_t code = next_folded_beyond_ascii(&rest);
+        *name = rest;
+        return code;
+    }
+    ++*name;
+    return (uint8_t)(byte - 'A') < 26 ? byte + ('a' - 'A') : byte;
 }
 
 bool names_equal(const char *a, const char *b) {

@@ -10,6 +10,7 @@
 
 enum {
     MOST_THREADS = 1024,
+    BYTES_A_THREAD = 32 << 20,    /* room for the pages and buffers that one works on */
     SPIN_NANOSECONDS = 50 * 1000, /* the next job often follows sooner than a sleeper could wake */
 };
 
@@ -18,7 +19,8 @@ typedef struct Job {
     void (*run)(Context *, void *, size_t);
     void *argument;
     size_t tasks;
-    Arena **arenas; /* one a worker */
+    int threads;
+    Arena **arenas; /* one for each of those */
     atomic_size_t next_task;
     size_t failed_task; /* this and the error are guarded by the pool's lock */
     Error error;
@@ -30,7 +32,7 @@ struct Pool {
     Job *job;
     atomic_size_t posted; /* counts jobs */
     atomic_size_t helpers;
-    bool closing;
+    bool closing, count_is_given;
     int threads, started;
     atomic_int numbered;
     pthread_t handles[];
@@ -38,13 +40,15 @@ struct Pool {
 
 Pool *pool_create(int threads) {
     cpu_set_t usable;
-    if (threads <= 0) {
+    bool count_is_given = threads > 0;
+    if (!count_is_given) {
         threads = sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable) : 1;
     }
     threads = MIN(threads, MOST_THREADS);
     Pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof(pthread_t));
     if (pool) {
         pool->threads = threads;
+        pool->count_is_given = count_is_given;
         pthread_mutex_init(&pool->lock, NULL);
         pthread_cond_init(&pool->job_posted, NULL);
         pthread_cond_init(&pool->helpers_left, NULL);
@@ -70,7 +74,14 @@ void pool_destroy(Pool *pool) {
     free(pool);
 }
 
-int pool_threads(const Context *cx) { return cx->pool ? cx->pool->threads : 1; }
+int pool_threads(const Context *cx) {
+    if (!cx->pool) {
+        return 1;
+    }
+    size_t threads = (size_t)cx->pool->threads;
+    size_t affordable = MAX(memory_limit(cx->memory) / BYTES_A_THREAD, 1);
+    return (int)(cx->pool->count_is_given ? threads : MIN(threads, affordable));
+}
 
 typedef struct Shift {
     Job *job;
@@ -122,7 +133,7 @@ static void *help(void *argument) {
             pthread_cond_wait(&pool->job_posted, &pool->lock);
         }
         seen = pool->posted;
-        Job *job = pool->job;
+        Job *job = pool->job && number < pool->job->threads ? pool->job : NULL;
         bool closing = pool->closing;
         pool->helpers += job != NULL;
         pthread_mutex_unlock(&pool->lock);
@@ -187,6 +198,7 @@ void pool_run(Context *cx, size_t tasks, void (*run)(Context *worker, void *argu
         }
         return;
     }
+    job.threads = threads;
     job.arenas = NEW_ARRAY(cx, Arena *, (size_t)threads);
     for (int i = 0; i < threads; i++) {
         job.arenas[i] = i == 0 ? cx->arena : arena_child(cx, cx->arena);

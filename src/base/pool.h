@@ -6,7 +6,8 @@
 
 typedef struct Pool Pool;
 
-/* Threads start on first use. `threads` counts the caller's; 0 means one for each usable core. */
+/* Threads start on first use. `threads` counts the caller's. 0 means one for each usable core,
+ * or fewer if the memory limit is too low for that many. */
 Pool *pool_create(int threads); /* NULL if the system refuses */
 void pool_destroy(Pool *pool);
 

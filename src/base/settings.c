@@ -67,6 +67,17 @@ static int64_t unit_factor(const char *unit) {
     return !known ? 0 : prefix ? (int64_t)1 << (10 * (prefix - prefixes + 1)) : 1;
 }
 
+/* Under a limit that is used up already, not even the statement that raises it could run. */
+static void check_memory_limit(Context *cx, const Setting *setting, const char *value,
+                               int64_t bytes) {
+    int64_t least_mebibytes = (int64_t)(memory_in_use(cx->memory) >> 20) + 2;
+    if (bytes != 0 && bytes < least_mebibytes << 20) {
+        refuse(cx, setting, value,
+               string_format(cx, "0, or at least the %lldm that the session needs now",
+                             (long long)least_mebibytes));
+    }
+}
+
 static int64_t parse_integer(Context *cx, const Setting *setting, const char *value) {
     bool bytes = setting->kind == SETTING_Bytes;
     char *unit = NULL;
@@ -79,6 +90,9 @@ static int64_t parse_integer(Context *cx, const Setting *setting, const char *va
     int least = setting->kind == SETTING_Positive;
     if (!bytes && (number < least || number > INT32_MAX)) {
         refuse(cx, setting, value, string_format(cx, "a number from %d to %d", least, INT32_MAX));
+    }
+    if (setting->offset == offsetof(Settings, memory_limit)) {
+        check_memory_limit(cx, setting, value, number);
     }
     return number;
 }

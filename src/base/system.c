@@ -116,14 +116,18 @@ void folder_create(Context *cx, const char *path, unsigned mode) {
     }
 }
 
-const char *installed_path(Context *cx, const char *relative) {
+char *own_library_path(Context *cx) {
     static const char anchor = 0;
     Dl_info loaded;
     char resolved[PATH_MAX];
     if (!dladdr(&anchor, &loaded) || !realpath(loaded.dli_fname, resolved)) {
         raise_error(cx, "INTERNAL_ERROR", "Can't tell where planlab is installed.");
     }
-    return string_format(cx, "%s/%s", dirname(dirname(resolved)), relative);
+    return string_copy(cx, resolved);
+}
+
+const char *installed_path(Context *cx, const char *relative) {
+    return string_format(cx, "%s/%s", dirname(dirname(own_library_path(cx))), relative);
 }
 
 int64_t clock_nanoseconds(void) {

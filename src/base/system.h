@@ -12,11 +12,11 @@ void descriptor_close(int *descriptor);
 bool descriptor_read_all(int descriptor, Text *text);
 bool descriptor_write_all(int descriptor, const char *bytes, size_t size);
 
-/* These raise errors that name the path and the cause. */
+/* These raise errors that name the path and the cause. A file is replaced whole or not at all, and
+ * a folder is created with its parents. */
 Text file_read(Context *cx, const char *path);
-void file_replace(Context *cx, const char *path, const char *bytes,
-                  size_t size);                                   /* or not at all */
-void folder_create(Context *cx, const char *path, unsigned mode); /* with parents */
+void file_replace(Context *cx, const char *path, const char *bytes, size_t size);
+void folder_create(Context *cx, const char *path, unsigned mode);
 
 typedef struct ProgramResult {
     bool found; /* false if there is no such program */
@@ -33,7 +33,9 @@ ProgramResult program_run(Context *cx, const char *const *arguments, const char 
 ProgramResult program_run_apart(Context *cx, const char *const *arguments, const char *input,
                                 size_t input_size, const char *scratch);
 
-/* A path within the installation that this code was loaded from, such as "share/planlab/rules". */
+/* The file that this code was loaded from, and a path within its installation, such as "include".
+ */
+char *own_library_path(Context *cx);
 const char *installed_path(Context *cx, const char *relative);
 
 int64_t clock_nanoseconds(void); /* for durations */

@@ -36,8 +36,17 @@ static inline void text_add_char(Text *text, char character) {
     text->length++;
 }
 
-void text_add_bytes(Text *text, const char *bytes, size_t size);
-void text_add(Text *text, const char *string);
+static inline void text_add_bytes(Text *text, const char *bytes, size_t size) {
+    if (size) {
+        memcpy(text_reserve(text, size), bytes, size);
+        text->length += size;
+    }
+}
+
+static inline void text_add(Text *text, const char *string) {
+    text_add_bytes(text, string, strlen(string));
+}
+
 void text_add_int(Text *text, int64_t number);
 void text_repeat(Text *text, char character, size_t count);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
@@ -51,8 +60,8 @@ void text_add_html(Text *text, const char *bytes, size_t size);
 void text_add_lines(Text *text, const char *string); /* printable, but for line breaks and tabs */
 
 static inline bool is_continuation_byte(char byte) { return (byte & 0xC0) == 0x80; }
-/* Reads one character and returns its bytes; a stray byte gives a negative code and counts as one.
- */
+
+/* Reads one character and returns its size. A stray byte has a negative code and a size of 1. */
 size_t decode_character(const char *bytes, size_t size, int32_t *code);
 
 char *string_copy(Context *cx, const char *string);

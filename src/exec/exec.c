@@ -3,6 +3,8 @@
 
 #include "base/pool.h"
 
+#include <stdio.h>
+
 typedef struct Implementation {
     Producer *produce;
     Collector *collect;
@@ -191,14 +193,13 @@ static void run_query(Context *cx, void *argument) {
 }
 
 static void name_the_operator(Context *cx, const Measure *measure) {
-    if (!measure || strcmp(cx->error.class_name, "OUT_OF_MEMORY") != 0) {
-        return;
+    char name[64]; /* on the stack, since no memory may be left */
+    snprintf(name, sizeof name, "%s", measure ? node_name(measure->node) : "The query");
+    char *suffix = strstr(name, "Exec");
+    if (suffix) {
+        *suffix = '\0';
     }
-    Error cause = cx->error;
-    const char *name = node_name(measure->node);
-    const char *suffix = strstr(name, "Exec");
-    raise_error_at(cx, (Span){0}, cause.class_name, "%.*s ran out of memory. %s",
-                   (int)(suffix ? (size_t)(suffix - name) : strlen(name)), name, cause.message);
+    name_memory_user(cx, name);
 }
 
 static bool run_protected(Context *cx, Query *query) {

@@ -15,13 +15,6 @@ Shared *shared_create(Context *cx); /* `cx->arena` holds it */
 void shared_hold(Context *cx, Shared *shared, Arena *holder);
 void shared_release(Shared *shared); /* for whoever added to `holders` by hand */
 
-/* Directs `allocate` to `arena`, and returns the arena to go back to. */
-static inline Arena *use_arena(Context *cx, Arena *arena) {
-    Arena *previous = cx->arena;
-    cx->arena = arena;
-    return previous;
-}
-
 /* Tells one state of a file from another. */
 typedef struct Stamp {
     int64_t size, modified;

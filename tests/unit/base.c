@@ -1,6 +1,7 @@
 /* Arenas, errors, text, settings, the pool and other programs. */
 #include "support/test.h"
 
+#include "base/cgroup.h"
 #include "base/map.h"
 #include "base/pool.h"
 #include "base/settings.h"
@@ -35,6 +36,37 @@ TEST(the_limit_is_an_error) {
     assert_raises(cx, "OUT_OF_MEMORY", allocate_too_much, &(size_t){2 << 20});
     assert_raises(cx, "OUT_OF_MEMORY", allocate_too_much, &(size_t){SIZE_MAX});
     assert_non_null(allocate(cx, 1000));
+}
+
+static void set_memory_limit(Context *cx, void *value) {
+    Settings settings = default_settings;
+    setting_change(cx, &settings, setting_named(cx, "planlab.memoryLimit"), value);
+}
+
+TEST(a_limit_must_leave_room_for_the_next_statement) {
+    allocate(cx, 5 << 20);
+    assert_raises(cx, "INVALID_CONF_VALUE", set_memory_limit, "4m");
+    assert_raises(cx, "INVALID_CONF_VALUE", set_memory_limit, "-1");
+    set_memory_limit(cx, "10m");
+    set_memory_limit(cx, "0");
+}
+
+static size_t limit_for(Context *cx, const char *root, const char *memberships) {
+    return cgroup_memory_limit(scratch_file(cx, root, "memberships", memberships), root);
+}
+
+TEST(the_least_limit_of_a_cgroup_and_its_ancestors_counts) {
+    const char *root = scratch_folder(cx);
+    scratch_file(cx, root, "jobs/memory.max", "5000\n");
+    scratch_file(cx, root, "jobs/wide/memory.max", "max\n");
+    scratch_file(cx, root, "jobs/narrow/memory.max", "3000\n");
+    scratch_file(cx, root, "memory/memory.limit_in_bytes", "9000\n");
+    scratch_file(cx, root, "memory/job/memory.limit_in_bytes", "7000\n");
+    assert_int_equal(limit_for(cx, root, "0::/\n"), SIZE_MAX);
+    assert_int_equal(limit_for(cx, root, "0::/jobs/wide\n"), 5000);
+    assert_int_equal(limit_for(cx, root, "0::/jobs/narrow\n"), 3000);
+    assert_int_equal(limit_for(cx, root, "5:cpu:/jobs\n4:memory:/job\n0::/\n"), 7000);
+    assert_int_equal(limit_for(cx, root, "4:memory:/outside/the/container\n"), 9000);
 }
 
 static void recurse(Context *cx, void *argument) {
@@ -102,6 +134,22 @@ TEST(text_stays_text) {
                                             "-9223372036854775808");
 }
 
+TEST(a_character_is_escaped_at_any_place_in_a_long_text) {
+    static const char *const forms[][2] = {
+        {"\"", "\\\""}, {"\x7f", "\\u007f"}, {"é", "é"}, {"\u2028", "\\u2028"}, {"<", "<"}};
+    for (size_t f = 0; f < COUNT_OF(forms); f++) {
+        for (int before = 0; before < 40; before++) {
+            for (int after = 0; after < 20; after++) {
+                const char *raw = string_format(cx, "%*s%s%*s", before, "", forms[f][0], after, "");
+                Text text = text_make(cx);
+                text_add_json(&text, raw, strlen(raw));
+                assert_string_equal(text_string(&text), string_format(cx, "\"%*s%s%*s\"", before,
+                                                                      "", forms[f][1], after, ""));
+            }
+        }
+    }
+}
+
 TEST(carets_stand_under_wide_characters) {
     Text text = text_make(cx);
     text_add_caret(&text, "first\n日本 oops end\nlast", (Span){13, 17});
@@ -147,6 +195,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocations_keep_their_bytes_and_all_come_back),
         cmocka_unit_test(the_limit_is_an_error),
+        cmocka_unit_test(a_limit_must_leave_room_for_the_next_statement),
+        cmocka_unit_test(the_least_limit_of_a_cgroup_and_its_ancestors_counts),
+        cmocka_unit_test(a_character_is_escaped_at_any_place_in_a_long_text),
         cmocka_unit_test(deep_recursion_is_an_error),
         cmocka_unit_test(the_pool_runs_each_task_and_reports_the_first_error),
         cmocka_unit_test(a_map_finds_what_was_put),
