@@ -129,8 +129,8 @@ static void add_call(Writing *out, const Function *function, NodeList args, bool
     text_format(&out->text, "%s(%s", function->name, distinct ? "DISTINCT " : "");
     if (strcmp(function->name, "timestampadd") == 0 ||
         strcmp(function->name, "timestampdiff") == 0) {
-        value_format(&out->text, args.items[0]->type,
-                     args.items[0]->literal.value); /* a bare word */
+        const Node *unit = args.items[0]; /* a bare word */
+        value_format(&out->text, unit->type, unit->literal.value);
         text_add(&out->text, ", ");
         args = nodes_slice(args, 1, args.count);
     }
@@ -215,8 +215,8 @@ const char *print_window_call(Printer *printer, const Node *window, const Node *
     if (window->window.partition.count) {
         text_format(&out.text, "PARTITION BY %s ", print_list(printer, window->window.partition));
     }
-    if (order.count || !is_aggregate ||
-        !is_whole) { /* Spark asks for an order, if only a constant */
+    /* Spark asks for an order, if only a constant. */
+    if (order.count || !is_aggregate || !is_whole) {
         bool is_constant =
             !order.count || (order.count == 1 && foldable(order.items[0]->sort_order.child));
         text_format(&out.text, "ORDER BY %s ", is_constant ? "1" : print_list(printer, order));

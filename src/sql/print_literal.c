@@ -6,15 +6,14 @@
 
 /* The words that Spark or planlab may take for syntax where a name could stand. */
 static const char keywords[] =
-    " all and anti any array as asc between both by case cast cluster collate comment cross cube "
-    "current current_date current_time current_timestamp current_user desc distinct distribute div "
-    "else end escape except exists false fetch filter following for from full group grouping "
-    "having "
-    "identifier ignore ilike in inner intersect interval into is join lateral leading left like "
-    "limit "
-    "minus natural not null nulls offset on or order outer over partition pivot placing preceding "
-    "recursive regexp respect right rlike rollup select semi session_user some sort table "
-    "tablesample then trailing true union unpivot user using values when where window with ";
+    " all and anti any array as asc between both by case cast cluster collate comment cross cube"
+    " current current_date current_time current_timestamp current_user desc distinct distribute div"
+    " else end escape except exists false fetch filter following for from full group grouping"
+    " having identifier ignore ilike in inner intersect interval into is join lateral leading left"
+    " like limit minus natural not null nulls offset on or order outer over partition pivot"
+    " placing preceding recursive regexp respect right rlike rollup select semi session_user some"
+    " sort table tablesample then trailing true union unpivot user using values when"
+    " where window with ";
 
 static bool is_plain_name(Context *cx, const char *name) {
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
@@ -25,6 +24,9 @@ static bool is_plain_name(Context *cx, const char *name) {
 const char *sql_name(Context *cx, const char *name) {
     if (is_plain_name(cx, name)) {
         return name;
+    }
+    if (strpbrk(name, BREAK NESTED)) {
+        raise_error(cx, "UNSUPPORTED_FEATURE.PRINT_SQL", "The name `%s` is not UTF-8.", name);
     }
     Text text = text_make(cx);
     text_add_char(&text, '`');

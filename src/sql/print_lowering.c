@@ -2,6 +2,9 @@
  * part new aliases whenever it meets it, so here a subtree may stand twice with the same ids. */
 #include "sql/printing.h"
 #include "tree/properties.h"
+#include "tree/typing.h"
+
+enum { LARGEST_REPEATED = 50 }; /* in nodes */
 
 static Node *boolean(Context *cx, Value value) {
     return make_literal(cx, value, type_of(TYPE_BOOLEAN));
@@ -11,6 +14,22 @@ static Node *defined_as(Context *cx, const Node *column, Node *expr) {
     return make_alias(cx, expr, column->column.name, column->column.id);
 }
 
+/* With a CTE for the last input, which the operator's SQL repeats, if a second copy might have
+ * other rows, or if it is large, since nesting would double the text at each level. Otherwise NULL.
+ */
+static Node *with_shared_input(Context *cx, Node *plan) {
+    NodeList inputs = node_inputs(cx, plan);
+    Node *input = inputs.items[inputs.count - 1];
+    bool may_repeat = input->size <= LARGEST_REPEATED && deterministic(input);
+    if (may_repeat || input->kind == NODE_CTE_REFERENCE || plan_free_columns(cx, input).count) {
+        return NULL;
+    }
+    int64_t id = fresh_id(cx);
+    Node *reference = make_cte_reference(cx, id, "shared", plan_output(cx, input));
+    inputs = nodes_append(cx, nodes_slice(inputs, 0, inputs.count - 1), reference);
+    return make_with_cte(cx, id, "shared", input, node_with_inputs(cx, plan, inputs));
+}
+
 /* ---- Joins ---- */
 
 static Node *any_row(Context *cx, NodeList conds, Node *input) {
@@ -18,7 +37,11 @@ static Node *any_row(Context *cx, NodeList conds, Node *input) {
 }
 
 /* A scalar subquery for each column fails on a second match, as the join does. */
-static Node *single_join(Context *cx, NodeList on, Node *left, Node *right) {
+static Node *single_join(Context *cx, Node *join, NodeList on, Node *left, Node *right) {
+    Node *shared = plan_output(cx, right).count > 1 ? with_shared_input(cx, join) : NULL;
+    if (shared) {
+        return shared;
+    }
     NodeBuilder exprs = {0};
     FOR_EACH(column, plan_output(cx, left)) { PUSH(cx, exprs, column); }
     FOR_EACH(column, plan_output(cx, right)) {
@@ -29,9 +52,10 @@ static Node *single_join(Context *cx, NodeList on, Node *left, Node *right) {
 }
 
 static Node *all_of(Context *cx, NodeList conds) {
-    Node *all = conds.items[0];
-    FOR_EACH(next, nodes_slice(conds, 1, conds.count)) { all = make_and(cx, all, next); }
-    return all;
+    size_t half = conds.count / 2;
+    return half ? make_and(cx, all_of(cx, nodes_slice(conds, 0, half)),
+                           all_of(cx, nodes_slice(conds, half, conds.count)))
+                : conds.items[0];
 }
 
 /* NOT IN as a whole condition. Spark runs `a = b OR isnull(a = b)` as a null-aware hash join. */
@@ -55,12 +79,15 @@ static Node *null_aware_anti_join(Context *cx, const Node *filter) {
 }
 
 /* It avoids IN, which in a select list Spark makes false where it should be NULL. */
-static Node *mark_join(Context *cx, const Node *join) {
+static Node *mark_join(Context *cx, Node *join) {
     NodeList on = join->mark_join.on;
     NodeList test = join->mark_join.test;
+    Node *shared = test.count ? with_shared_input(cx, join) : NULL;
+    if (shared) {
+        return shared;
+    }
     Node *mark = any_row(cx, nodes_concat(cx, on, test), join->mark_join.right);
     if (test.count) {
-
         Node *unknown = any_row(cx, nodes_append(cx, on, make_is_null(cx, all_of(cx, test))),
                                 join->mark_join.right);
         NodeList branches = NODES(cx, make_when(cx, mark, boolean(cx, value_integer(true))),
@@ -74,11 +101,11 @@ static Node *mark_join(Context *cx, const Node *join) {
 }
 
 /* LATERAL goes only with inner and left outer joins. */
-static Node *dependent_join(Context *cx, const Node *join) {
+static Node *dependent_join(Context *cx, Node *join) {
     JoinKind kind = join->dependent_join.kind;
     NodeList on = join->dependent_join.on;
     if (kind == JOIN_KIND_LEFT_SINGLE) {
-        return single_join(cx, on, join->dependent_join.left, join->dependent_join.right);
+        return single_join(cx, join, on, join->dependent_join.left, join->dependent_join.right);
     }
     if (kind != JOIN_KIND_LEFT_SEMI && kind != JOIN_KIND_LEFT_ANTI) {
         return NULL;
@@ -143,12 +170,30 @@ static Node *aggregate_of_set(Context *cx, const Node *plan, const Node *set) {
 }
 
 static Node *union_of_sets(Context *cx, Node *plan) {
+    Node *shared = with_shared_input(cx, plan);
+    if (shared) {
+        return shared;
+    }
     NodeBuilder inputs = {0};
     FOR_EACH(set, plan->grouping_sets.sets) { PUSH(cx, inputs, aggregate_of_set(cx, plan, set)); }
     return make_union(cx, plan_output(cx, plan), node_list(inputs));
 }
 
 /* ---- Any operator ---- */
+
+/* A key's text stands in the select list too, where rand() would be drawn again. */
+static Node *with_keys_below(Context *cx, const Node *aggregate) {
+    NodeList keys = aggregate->aggregate.keys;
+    Node *input = aggregate->aggregate.input;
+    bool may_repeat = true;
+    FOR_EACH(key, keys) { may_repeat &= deterministic(key); }
+    if (may_repeat) {
+        return NULL;
+    }
+    NodeList exprs = nodes_distinct(cx, nodes_concat(cx, plan_output(cx, input), keys));
+    return make_aggregate(cx, columns_of(cx, keys), aggregate->aggregate.aggs,
+                          make_project(cx, exprs, input));
+}
 
 static Node *no_rows(Context *cx, NodeList columns) {
     NodeBuilder nulls = {0};
@@ -183,7 +228,7 @@ Node *lowered_for_sql(Context *cx, Node *plan) {
                                    plan->metadata_relation.rows);
     case NODE_JOIN:
         return plan->join.kind == JOIN_KIND_LEFT_SINGLE
-                   ? single_join(cx, plan->join.on, plan->join.left, plan->join.right)
+                   ? single_join(cx, plan, plan->join.on, plan->join.left, plan->join.right)
                    : NULL;
     case NODE_DEPENDENT_JOIN:
         return dependent_join(cx, plan);
@@ -191,6 +236,8 @@ Node *lowered_for_sql(Context *cx, Node *plan) {
         return null_aware_anti_join(cx, plan);
     case NODE_MARK_JOIN:
         return mark_join(cx, plan);
+    case NODE_AGGREGATE:
+        return with_keys_below(cx, plan);
     case NODE_GROUPING_SETS:
         return has_syntax(cx, plan) ? NULL : union_of_sets(cx, plan);
     default:

@@ -15,7 +15,8 @@ static const char *print_whole(Printer *printer, Node *plan, StringList names) {
 
 const char *print_subquery(Printer *printer, Node *plan) {
     Context *cx = printer->cx;
-    return parenthesized(cx, print_whole(printer, plan, distinct_names(cx, plan_output(cx, plan))));
+    return parenthesized(printer,
+                         print_whole(printer, plan, distinct_names(cx, plan_output(cx, plan))));
 }
 
 static void add_conjuncts(Printer *printer, Text *text, NodeList conds) {
@@ -103,7 +104,7 @@ static Query *print_with_cte(Printer *printer, Node *plan) {
     PrintedCte *cte = NEW(cx, PrintedCte);
     *cte = (PrintedCte){cte_name(printer, plan->with_cte.name),
                         distinct_names(cx, plan_output(cx, definition))};
-    const char *text = parenthesized(cx, print_whole(printer, definition, cte->columns));
+    const char *text = parenthesized(printer, print_whole(printer, definition, cte->columns));
     add_part(&printer->with_clause, ", ", string_format(cx, "%s AS %s", cte->name, text));
     map_put(cx, &printer->ctes, plan->with_cte.id, cte);
     return print(printer, plan->with_cte.body);
@@ -128,7 +129,7 @@ static void add_join(Printer *printer, Query *left, const char *words, Query *ri
     add_conjuncts(printer, &conds, on);
     const char *relation = text_string(&right->from);
     text_format(&left->from, BREAK "%s %s ON %s", words,
-                right->stage == STAGE_JOIN ? parenthesized(printer->cx, relation) : relation,
+                right->stage == STAGE_JOIN ? parenthesized(printer, relation) : relation,
                 on.count ? text_string(&conds) : "true");
     if (right->hints.length) {
         add_part(&left->hints, ", ", text_string(&right->hints));
@@ -188,7 +189,7 @@ static Query *print_set_operation(Printer *printer, Node *plan) {
         add_part(&text, separator,
                  query_text(printer, print_up_to(printer, input, STAGE_DISTINCT), names));
     }
-    return query_reading(printer, parenthesized(cx, text_string(&text)),
+    return query_reading(printer, parenthesized(printer, text_string(&text)),
                          fresh_relation_alias(printer, "t"), output, names);
 }
 
@@ -469,11 +470,8 @@ const char *print_sql(Context *cx, const SqlRequest *request) {
     }
 
     const char *query = print_whole(&printer, request->plan, names);
-    char *sql = printer.with_clause.length
-                    ? string_format(cx, "WITH %s\n%s", text_string(&printer.with_clause), query)
-                    : string_copy(cx, query);
-    for (char *at = sql; (at = strstr(at, BREAK));) {
-        *at = '\n';
+    if (printer.with_clause.length) {
+        query = string_format(cx, "WITH %s" BREAK "%s", text_string(&printer.with_clause), query);
     }
-    return sql;
+    return laid_out(&printer, query);
 }

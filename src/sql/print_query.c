@@ -2,7 +2,9 @@
 #include "sql/print_query.h"
 #include "tree/properties.h"
 
-enum { LINE_WIDTH = 80, LONGEST_NAME = 40 };
+#include <stdlib.h>
+
+enum { LINE_WIDTH = 80, LONGEST_NAME = 40, DEEPEST_INDENT = 40 };
 
 /* ---- Names ---- */
 
@@ -72,15 +74,39 @@ void add_part(Text *text, const char *separator, const char *part) {
     text_add(text, part);
 }
 
-const char *parenthesized(Context *cx, const char *text) {
-    Text result = text_make(cx);
-    text_add(&result, "(" BREAK "  ");
-    for (const char *end = NULL; (end = strstr(text, BREAK)); text = end + 1) {
-        text_add_bytes(&result, text, end - text);
-        text_add(&result, BREAK "  ");
+const char *parenthesized(Printer *printer, const char *text) {
+    PUSH(printer->cx, printer->nested, text);
+    return string_format(printer->cx, "(" NESTED "%zu)", printer->nested.count - 1);
+}
+
+static void add_line_break(Text *text, size_t depth) {
+    text_add_char(text, '\n');
+    text_repeat(text, ' ', 2 * MIN(depth, (size_t)DEEPEST_INDENT));
+}
+
+static void lay_out(Printer *printer, Text *result, const char *text, size_t depth) {
+    check_stack(printer->cx);
+    while (*text) {
+        size_t plain = strcspn(text, BREAK NESTED);
+        text_add_bytes(result, text, plain);
+        text += plain;
+        if (*text == *BREAK) {
+            add_line_break(result, depth);
+            text++;
+        } else if (*text == *NESTED) {
+            char *end = NULL;
+            size_t number = strtoul(text + 1, &end, 10);
+            add_line_break(result, depth + 1);
+            lay_out(printer, result, printer->nested.items[number], depth + 1);
+            add_line_break(result, depth);
+            text = end;
+        }
     }
-    text_add(&result, text);
-    text_add(&result, BREAK ")");
+}
+
+const char *laid_out(Printer *printer, const char *text) {
+    Text result = text_make(printer->cx);
+    lay_out(printer, &result, text, 0);
     return text_string(&result);
 }
 
@@ -99,7 +125,8 @@ static void add_items(Printer *printer, Text *text, NodeList output, StringList 
         bool is_column = dot && strcmp(dot + 1, names.items[i]) == 0 &&
                          strcspn(item, " (") > (size_t)(dot - item);
         item = is_column ? item : string_format(printer->cx, "%s AS %s", item, names.items[i]);
-        bool wraps = i > 0 && text->length - line_start + strlen(item) > LINE_WIDTH;
+        bool wraps = i > 0 && (text->length - line_start + strlen(item) > LINE_WIDTH ||
+                               strstr(item, NESTED));
         text_add(text, i == 0 ? " " : wraps ? "," BREAK "  " : ", ");
         line_start = wraps ? text->length : line_start;
         text_add(text, item);
@@ -177,7 +204,7 @@ Query *query_up_to(Printer *printer, Query *query, Stage stage) {
 
 Query *query_enclosed(Printer *printer, const Query *query) {
     StringList names = distinct_names(printer->cx, query->output);
-    const char *subquery = parenthesized(printer->cx, query_text(printer, query, names));
+    const char *subquery = parenthesized(printer, query_text(printer, query, names));
     return query_reading(printer, subquery, fresh_relation_alias(printer, "t"), query->output,
                          names);
 }

@@ -22,8 +22,7 @@ typedef enum Stage {
 
 typedef struct Query {
     Stage stage;
-    NodeList
-        output; /* each is written as `printer->columns` says, which may be a whole expression */
+    NodeList output; /* `printer->columns` has the text of each, maybe a whole expression */
     const char *alias;
     Text hints, from, where, group_by;
     bool is_distinct, is_computed;
@@ -52,7 +51,10 @@ Query *query_up_to(Printer *printer, Query *query, Stage stage);
 Query *query_enclosed(Printer *printer, const Query *query);
 
 const char *query_text(Printer *printer, const Query *query, StringList names);
-const char *parenthesized(Context *cx, const char *text);
+const char *parenthesized(Printer *printer, const char *text);
+
+/* With line breaks and indented subqueries in the place of BREAK and NESTED. */
+const char *laid_out(Printer *printer, const char *text);
 
 /* Adds `part`, with `separator` before it unless it is the first. */
 void add_part(Text *text, const char *separator, const char *part);

@@ -26,6 +26,9 @@ typedef ARRAY(const struct Table *) TableList;
 /* Those that the plan reads, each once. */
 TableList tables_of(Context *cx, Node *plan);
 
+/* It reads back with exactly this type. */
+void add_sql_literal(Text *text, Type type, Value value);
+
 /* In backticks, unless the name is safe without. */
 const char *sql_name(Context *cx, const char *name);
 

@@ -4,9 +4,10 @@
 
 #include "sql/printer.h"
 
-/* Stands for a line break until the end, since a name may hold a real one. No UTF-8 has this byte.
- */
+/* No UTF-8 has these bytes. BREAK stands for a line break until the end, since a name may hold a
+ * real one. NESTED and a number stand for a text in parentheses, which so is copied only once. */
 #define BREAK "\xFF"
+#define NESTED "\xFE"
 
 typedef struct Printer {
     Context *cx;
@@ -18,6 +19,7 @@ typedef struct Printer {
     Map aliases, table_names; /* sets, by the hash of a name */
     Map ctes;                 /* by id */
     Text with_clause;
+    ARRAY(const char *) nested;
 } Printer;
 
 /* ---- print_plan.c ---- */
@@ -37,10 +39,6 @@ const char *print_conjunct(Printer *printer, Node *cond);
 /* A key of GROUP BY or ORDER BY, where a bare integer would be a position. */
 const char *print_key(Printer *printer, Node *key);
 const char *print_direction(const Node *sort_order);
-
-/* ---- print_literal.c ---- */
-
-void add_sql_literal(Text *text, Type type, Value value);
 
 /* ---- print_lowering.c ---- */
 

@@ -85,6 +85,23 @@ TEST(a_second_match_still_fails) {
         printed(cx, session, "optimized", "SELECT (SELECT b FROM t WHERE t.a = c.a) FROM c_cte c"));
 }
 
+TEST(a_random_key_is_drawn_once) {
+    const char *sql = printed(cx, session_for_test(cx), "analyzed",
+                              "SELECT rand() < 0.5 AS k, count(*) FROM users GROUP BY k");
+    assert_null(strstr(strstr(sql, "rand(") + 1, "rand("));
+}
+
+TEST(nested_subqueries_do_not_double_the_text) {
+    planlab_session *session = session_with_tables(cx);
+    const char *query = "SELECT a FROM t";
+    for (int i = 0; i < 31; i++) {
+        query = string_format(cx, "SELECT a FROM t WHERE b = 10 OR (a IN (%s)) IS NULL", query);
+    }
+    const char *sql = printed(cx, session, "optimized", query);
+    assert_true(strlen(sql) < 500000);
+    assert_string_equal(sql_rows(cx, session, string_format(cx, "%s ORDER BY 1", sql)), "\n1\n");
+}
+
 TEST(hints_name_the_joins_that_the_planner_chose) {
     const char *join = "SELECT name, amount FROM users JOIN orders USING (user_id)";
     planlab_session *session = session_for_test(cx);
@@ -113,6 +130,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sql_of_each_phase_gives_the_same_result),
         cmocka_unit_test(a_second_match_still_fails),
+        cmocka_unit_test(a_random_key_is_drawn_once),
+        cmocka_unit_test(nested_subqueries_do_not_double_the_text),
         cmocka_unit_test(hints_name_the_joins_that_the_planner_chose),
         cmocka_unit_test(a_missing_spark_is_named),
     };
