@@ -12,8 +12,9 @@ ParsedCall parsed_call(const Node *parsed) {
         parsed->unresolved_aggregate_call.ignore_nulls};
 }
 
-static Node *true_literal(Context *cx) {
-    return make_literal(cx, value_integer(true), type_of(TYPE_BOOLEAN));
+bool has_null_flag(const Function *function) {
+    FunctionId id = function->id;
+    return id == AGGREGATE_FIRST || id == AGGREGATE_LAST || id == AGGREGATE_ANY_VALUE;
 }
 
 /* A tuple is never NULL, whatever its values. So `count` gets each value as two that aren't NULL
@@ -34,7 +35,7 @@ static NodeList counted_tuple(Level *level, const Node *tuple) {
 NodeList resolve_call_arguments(Level *level, const Function *function, ParsedCall call) {
     Context *cx = level->resolver->cx;
     FunctionId id = function->id;
-    bool has_flag = id == AGGREGATE_FIRST || id == AGGREGATE_LAST || id == AGGREGATE_ANY_VALUE;
+    bool has_flag = has_null_flag(function);
     if (call.ignore_nulls && !has_flag && id != WINDOW_LAG && id != WINDOW_LEAD &&
         id != WINDOW_NTH_VALUE) {
         raise_error(cx, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
@@ -51,9 +52,14 @@ NodeList resolve_call_arguments(Level *level, const Function *function, ParsedCa
             quoted_name(cx, counted->star.qualifier));
     }
     NodeList args = resolve_expressions(level, call.args);
-    return call.ignore_nulls && has_flag && args.count == 1
-               ? nodes_append(cx, args, true_literal(cx))
-               : args;
+    if (id == WINDOW_RANK || id == WINDOW_DENSE_RANK || id == WINDOW_PERCENT_RANK) {
+        return NO_NODES; /* as in Spark, the window's order takes the place of any arguments */
+    }
+    if (call.ignore_nulls && has_flag && (args.count == 1 || args.count == 2)) {
+        return NODES(cx, args.items[0],
+                     make_literal(cx, value_integer(true), type_of(TYPE_BOOLEAN)));
+    }
+    return args;
 }
 
 /* The uses of aggregates and windows in all blocks in sight. */

@@ -29,26 +29,21 @@ static Node *bigint_literal(Context *cx, uint64_t number) {
 
 /* ---- Grouping sets ---- */
 
-/* The grouping id has a bit for each key, the first key's highest, set where the key is left out.
- */
-static uint64_t key_bit(const Block *block, int64_t position) {
-    return (uint64_t)1 << (block->keys.count - 1 - position);
-}
-
-static uint64_t id_of_set(const Block *block, IntList set) {
-    uint64_t id = block->keys.count ? key_bit(block, 0) | (key_bit(block, 0) - 1) : 0;
-    for (size_t i = 0; i < set.count; i++) {
-        id &= ~key_bit(block, set.items[i]);
+/* The grouping id has a bit for each key, the first key's highest, set if the key is left out. */
+static uint64_t id_of_set(const Block *block, uint64_t set) {
+    uint64_t id = 0;
+    for (size_t position = 0; position < block->keys.count; position++) {
+        id = id << 1 | !(set >> position & 1);
     }
     return id;
 }
 
 static bool repeats_a_set(Block *block) {
     Map seen = {0};
-    for (size_t i = 0; i < block->grouping_set_count; i++) {
-        map_put(block->cx, &seen, id_of_set(block, block->grouping_sets[i]), block);
+    for (size_t i = 0; i < block->grouping_sets.count; i++) {
+        map_put(block->cx, &seen, block->grouping_sets.items[i], block);
     }
-    return seen.count < block->grouping_set_count;
+    return seen.count < block->grouping_sets.count;
 }
 
 /* Keys that aren't plain columns are computed once, in a Project below. */
@@ -78,19 +73,18 @@ static Node *grouping_sets(Block *block, Node *input) {
     NodeList sources = key_sources(block, &input);
     bool needs_position = repeats_a_set(block);
     NodeBuilder sets = {0};
-    for (size_t i = 0; i < block->grouping_set_count; i++) {
-        uint64_t id = id_of_set(block, block->grouping_sets[i]);
+    for (size_t i = 0; i < block->grouping_sets.count; i++) {
+        uint64_t set = block->grouping_sets.items[i];
         NodeBuilder values = {0};
         FOR_EACH(source, sources) {
-            bool is_left_out = id & key_bit(block, (int64_t)values.count);
+            bool is_left_out = !(set >> values.count & 1);
             PUSH(cx, values, is_left_out ? make_literal(cx, value_null(), source->type) : source);
         }
-        PUSH(cx, values, bigint_literal(cx, id));
+        PUSH(cx, values, bigint_literal(cx, id_of_set(block, set)));
         if (needs_position) {
             PUSH(cx, values, bigint_literal(cx, i));
         }
-        PUSH(cx, sets,
-             make_grouping_set(cx, node_list(values), block->grouping_sets[i].count == 0));
+        PUSH(cx, sets, make_grouping_set(cx, node_list(values), set == 0));
     }
     NodeBuilder columns = {0};
     for (size_t i = 0; i < block->keys.count; i++) {

@@ -89,6 +89,7 @@ static Node *replace_defaults(Context *cx, Node *node, void *unused) {
         return node_map(cx, node, replace_defaults, unused);
     }
     bool is_default = node->kind == NODE_UNRESOLVED_ATTRIBUTE &&
+                      node->unresolved_attribute.parts.count == 1 &&
                       names_equal(node->unresolved_attribute.parts.items[0], "default");
     return is_default ? make_literal(cx, value_null(), type_of(TYPE_VOID)) : node;
 }

@@ -13,6 +13,10 @@ Node *analyze(Context *cx, Node *parsed);
  * caller enforces NOT NULL. */
 Node *analyze_insert(Context *cx, const Statement *insert, ColumnDefinitions columns);
 
+/* The parsed plan of a view. If it is kept as text, its nodes take the span `at`. */
+struct View;
+Node *view_query(Context *cx, const struct View *view, Span at);
+
 /* The names of the functions that analysis expands, which the registry doesn't have. */
 StringList syntax_function_names(void);
 

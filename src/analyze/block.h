@@ -7,7 +7,6 @@
 #define PLANLAB_ANALYZE_BLOCK_H
 
 #include "analyze/resolver.h"
-#include "base/map.h"
 
 /* An item of the select list. */
 typedef struct Item {
@@ -33,6 +32,9 @@ typedef struct Computed {
 
 typedef ARRAY(Computed *) ComputedList;
 
+/* Each set has the bit `1 << position` for each of its keys. */
+typedef ARRAY(uint64_t) KeySets;
+
 typedef struct Block {
     Context *cx;
     Level level; /* its scope is the input's */
@@ -48,15 +50,14 @@ typedef struct Block {
     ColumnSet used_by_keys;
 
     bool is_grouped, groups_by_all, has_subquery_key, has_grouping_sets;
-    const IntList *grouping_sets; /* positions in `keys` */
-    size_t grouping_set_count;
+    KeySets grouping_sets;
     Node *grouping_id;
 
     /* Of the expression being resolved. */
     Node *named_call; /* a call that is a whole item, so its column takes that item's name */
     const char *call_name;
-    size_t aggregate_uses, window_uses,
-        item_uses; /* these only grow: compare them before and after */
+    /* The counts of uses only grow: compare them before and after. */
+    size_t aggregate_uses, window_uses, item_uses;
     size_t layer;
     bool needs_output; /* in HAVING: it uses an item that can't be computed twice */
 } Block;
@@ -91,6 +92,7 @@ typedef struct ParsedCall {
 } ParsedCall;
 
 ParsedCall parsed_call(const Node *parsed);
+bool has_null_flag(const Function *function); /* a second argument that means IGNORE NULLS */
 NodeList resolve_call_arguments(Level *level, const Function *function, ParsedCall call);
 
 Node *bind_aggregate(Level *level, const Function *function, Node *parsed);

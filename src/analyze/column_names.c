@@ -1,60 +1,88 @@
 /* Expressions as Spark spells them in the names of columns and in messages: `sum((a + 1))`. */
 #include "analyze/block.h"
 #include "expr/registry.h"
+#include "sql/printer.h"
 
-/* A digit stands for that child, `@` for all children, and `$` for all but the first. */
+/* `#0` and `#1` stand for that child, `@` for all children, and `$` for all but the first. */
 static const char *const templates[NODE_KIND_COUNT] = {
-    [NODE_AND] = "(0 AND 1)",
-    [NODE_OR] = "(0 OR 1)",
-    [NODE_NOT] = "(NOT 0)",
-    [NODE_EQUAL_TO] = "(0 = 1)",
-    [NODE_EQUAL_NULL_SAFE] = "(0 <=> 1)",
-    [NODE_LESS_THAN] = "(0 < 1)",
-    [NODE_LESS_THAN_OR_EQUAL] = "(0 <= 1)",
-    [NODE_GREATER_THAN] = "(0 > 1)",
-    [NODE_GREATER_THAN_OR_EQUAL] = "(0 >= 1)",
-    [NODE_ADD] = "(0 + 1)",
-    [NODE_SUBTRACT] = "(0 - 1)",
-    [NODE_MULTIPLY] = "(0 * 1)",
-    [NODE_DIVIDE] = "(0 / 1)",
-    [NODE_INTEGRAL_DIVIDE] = "(0 div 1)",
-    [NODE_REMAINDER] = "(0 % 1)",
-    [NODE_UNARY_MINUS] = "(- 0)",
-    [NODE_IS_NULL] = "(0 IS NULL)",
-    [NODE_IS_NOT_NULL] = "(0 IS NOT NULL)",
+    [NODE_AND] = "(#0 AND #1)",
+    [NODE_OR] = "(#0 OR #1)",
+    [NODE_NOT] = "(NOT #0)",
+    [NODE_EQUAL_TO] = "(#0 = #1)",
+    [NODE_EQUAL_NULL_SAFE] = "(#0 <=> #1)",
+    [NODE_LESS_THAN] = "(#0 < #1)",
+    [NODE_LESS_THAN_OR_EQUAL] = "(#0 <= #1)",
+    [NODE_GREATER_THAN] = "(#0 > #1)",
+    [NODE_GREATER_THAN_OR_EQUAL] = "(#0 >= #1)",
+    [NODE_ADD] = "(#0 + #1)",
+    [NODE_SUBTRACT] = "(#0 - #1)",
+    [NODE_MULTIPLY] = "(#0 * #1)",
+    [NODE_DIVIDE] = "(#0 / #1)",
+    [NODE_INTEGRAL_DIVIDE] = "(#0 div #1)",
+    [NODE_REMAINDER] = "(#0 % #1)",
+    [NODE_UNARY_MINUS] = "(- #0)",
+    [NODE_IS_NULL] = "(#0 IS NULL)",
+    [NODE_IS_NOT_NULL] = "(#0 IS NOT NULL)",
     [NODE_IF] = "(IF(@))",
-    [NODE_WHEN] = "WHEN 0 THEN 1",
+    [NODE_WHEN] = "WHEN #0 THEN #1",
     [NODE_COALESCE] = "coalesce(@)",
-    [NODE_IN] = "(0 IN ($))",
+    [NODE_IN] = "(#0 IN ($))",
     [NODE_BETWEEN] = "between(@)",
     [NODE_TUPLE] = "(@)",
     [NODE_EXISTS] = "exists()",
     [NODE_SCALAR_SUBQUERY] = "scalarsubquery()",
     [NODE_IN_SUBQUERY] = "(@ IN (listquery()))",
     [NODE_STAR] = "*",
-    [NODE_NAMED_EXPRESSION] = "0",
-    [NODE_FRAME] = "BETWEEN 0 AND 1",
+    [NODE_NAMED_EXPRESSION] = "#0",
+    [NODE_FRAME] = "BETWEEN #0 AND #1",
     [NODE_GROUPING_SET_LIST] = "GROUPING SETS (@)",
 };
 
-/* Functions that aren't spelt as calls. */
+/* The calls that Spark doesn't spell as they are written, by their number of arguments. */
 static const struct {
-    const char *function, *template;
+    const char *function;
+    size_t count;
+    const char *template;
 } function_templates[] = {
-    {"if", "(IF(@))"},
-    {"subscript", "0[1]"},
-    {"positive", "(+ 0)"},
-    {"like", "0 LIKE 1"},
-    {"bitwise_and", "(0 & 1)"},
-    {"bitwise_or", "(0 | 1)"},
-    {"bitwise_not", "~0"},
-    {"bitwise_xor", "(0 ^ 1)"},
-    {"isnull", "(0 IS NULL)"},
-    {"isnotnull", "(0 IS NOT NULL)"},
-    {"extract", "extract(0 FROM 1)"},
-    {"shiftleft", "(0 << 1)"},
-    {"shiftright", "(0 >> 1)"},
-    {"shiftrightunsigned", "(0 >>> 1)"},
+    {"bitwise_and", 2, "(#0 & #1)"},
+    {"bitwise_not", 1, "~#0"},
+    {"bitwise_or", 2, "(#0 | #1)"},
+    {"bitwise_xor", 2, "(#0 ^ #1)"},
+    {"bround", 1, "bround(@, 0)"},
+    {"div", 2, "(#0 div #1)"},
+    {"extract", 2, "extract(#0 FROM #1)"},
+    {"first", 2, "first(#0)"},
+    {"if", 3, "(IF(@))"},
+    {"isnotnull", 1, "(#0 IS NOT NULL)"},
+    {"isnull", 1, "(#0 IS NULL)"},
+    {"last", 2, "last(#0)"},
+    {"like", 2, "#0 LIKE #1"},
+    {"like", 3, "#0 LIKE #1"},
+    {"locate", 2, "locate(@, 1)"},
+    {"log", 1, "LOG(E(), @)"},
+    {"ltrim", 2, "TRIM(LEADING #0 FROM #1)"},
+    {"positive", 1, "(+ #0)"},
+    {"regexp_extract", 2, "regexp_extract(@, 1)"},
+    {"regexp_replace", 3, "regexp_replace(@, 1)"},
+    {"round", 1, "round(@, 0)"},
+    {"rtrim", 2, "TRIM(TRAILING #0 FROM #1)"},
+    {"shiftleft", 2, "(#0 << #1)"},
+    {"shiftright", 2, "(#0 >> #1)"},
+    {"shiftrightunsigned", 2, "(#0 >>> #1)"},
+    {"sort_array", 1, "sort_array(@, true)"},
+    {"split", 2, "split(@, -1)"},
+    {"subscript", 2, "#0[#1]"},
+    {"substr", 2, "substr(@, 2147483647)"},
+    {"substring", 2, "substring(@, 2147483647)"},
+    {"trim", 2, "TRIM(BOTH #0 FROM #1)"},
+};
+
+static const char *const in_capitals[] = {
+    "ACOS",         "ACOSH",  "ASIN",  "ASINH",   "ATAN", "ATAN2",   "ATANH",       "CBRT",
+    "CEIL",         "COS",    "COSH",  "COT",     "CSC",  "DEGREES", "DENSE_RANK",  "E",
+    "EXP",          "EXPM1",  "FLOOR", "HYPOT",   "LOG",  "LOG10",   "LOG1P",       "LOG2",
+    "PERCENT_RANK", "PI",     "POWER", "RADIANS", "RANK", "REGEXP",  "REGEXP_LIKE", "RLIKE",
+    "SEC",          "SIGNUM", "SIN",   "SINH",    "SQRT", "TAN",     "TANH",
 };
 
 static void add_name(Text *text, Node *expr);
@@ -68,12 +96,8 @@ static void add_list(Text *text, NodeList exprs, const char *separator) {
 
 static void add_template(Text *text, const char *template, NodeList children) {
     for (const char *at = template; *at; at++) {
-        if (*at == '0' || *at == '1') {
-            size_t index = *at - '0';
-            add_list(
-                text,
-                nodes_slice(children, MIN(index, children.count), MIN(index + 1, children.count)),
-                "");
+        if (*at == '#') {
+            add_name(text, children.items[*++at - '0']);
         } else if (*at == '@' || *at == '$') {
             add_list(text, nodes_slice(children, *at == '$', children.count), ", ");
         } else {
@@ -82,9 +106,20 @@ static void add_template(Text *text, const char *template, NodeList children) {
     }
 }
 
+static const char *spelling_of(const char *function) {
+    for (size_t i = 0; i < COUNT_OF(in_capitals); i++) {
+        if (function[0] - 'a' == in_capitals[i][0] - 'A' &&
+            strcasecmp(function, in_capitals[i]) == 0) {
+            return in_capitals[i];
+        }
+    }
+    return function;
+}
+
 static void add_call(Text *text, ParsedCall call) {
     for (size_t i = 0; i < COUNT_OF(function_templates); i++) {
-        if (call.name[0] == function_templates[i].function[0] &&
+        if (call.args.count == function_templates[i].count && !call.filter.count &&
+            call.name[0] == function_templates[i].function[0] &&
             strcmp(call.name, function_templates[i].function) == 0) {
             add_template(text, function_templates[i].template, call.args);
             return;
@@ -94,10 +129,8 @@ static void add_call(Text *text, ParsedCall call) {
         add_list(text, call.args, ", ");
         return;
     }
-    text_add(text, call.name);
-    bool has_default_scale = call.args.count == 1 && strcmp(call.name, "round") == 0;
-    add_template(text, call.distinct ? "(DISTINCT @" : "(@", call.args);
-    text_add(text, has_default_scale ? ", 0)" : ")");
+    text_add(text, spelling_of(call.name));
+    add_template(text, call.distinct ? "(DISTINCT @)" : "(@)", call.args);
     if (call.filter.count) {
         text_add(text, " FILTER (WHERE ");
         add_list(text, call.filter, " AND ");
@@ -110,16 +143,8 @@ static void add_literal(Text *text, const Node *literal) {
     Value value = literal->literal.value;
     if (value.is_null) {
         text_add(text, "NULL");
-    } else if (type.kind == TYPE_BINARY) {
-        text_add(text, "X'");
-        for (size_t i = 0; i < value.string.length; i++) {
-            text_format(text, "%02X", (uint8_t)string_data(&value.string)[i]);
-        }
-        text_add_char(text, '\'');
-    } else if (type_is_datetime(type)) {
-        text_format(text, "%s '", type_sql_name(text->cx, type));
-        value_format(text, type, value);
-        text_add_char(text, '\'');
+    } else if (type.kind == TYPE_BINARY || type_is_datetime(type)) {
+        add_sql_literal(text, type, value);
     } else {
         value_format(text, type, value);
     }
@@ -129,8 +154,8 @@ static void add_case(Text *text, const Node *expr) {
     Node *otherwise = expr->case_when.otherwise;
     text_add(text, "CASE ");
     add_list(text, expr->case_when.branches, " ");
-    if (otherwise->kind != NODE_LITERAL ||
-        otherwise->span.end != expr->span.end) { /* it was written */
+    bool is_written = otherwise->kind != NODE_LITERAL || otherwise->span.end != expr->span.end;
+    if (is_written) {
         text_add(text, " ELSE ");
         add_name(text, otherwise);
     }
@@ -168,9 +193,9 @@ static void add_window_call(Text *text, const Node *expr) {
 
 static const char *const bound_templates[] = {
     [BOUND_KIND_UNBOUNDED_PRECEDING] = "UNBOUNDED PRECEDING",
-    [BOUND_KIND_PRECEDING] = "0 PRECEDING",
+    [BOUND_KIND_PRECEDING] = "#0 PRECEDING",
     [BOUND_KIND_CURRENT_ROW] = "CURRENT ROW",
-    [BOUND_KIND_FOLLOWING] = "0 FOLLOWING",
+    [BOUND_KIND_FOLLOWING] = "#0 FOLLOWING",
     [BOUND_KIND_UNBOUNDED_FOLLOWING] = "UNBOUNDED FOLLOWING",
 };
 
@@ -179,16 +204,11 @@ static const char *template_of(Context *cx, const Node *expr) {
     case NODE_BOUND:
         return bound_templates[expr->bound.kind];
     case NODE_SORT_ORDER:
-        return string_format(cx, "0 %s NULLS %s", expr->sort_order.ascending ? "ASC" : "DESC",
+        return string_format(cx, "#0 %s NULLS %s", expr->sort_order.ascending ? "ASC" : "DESC",
                              expr->sort_order.nulls_first ? "FIRST" : "LAST");
     default:
         return templates[expr->kind] ? templates[expr->kind] : node_name(expr);
     }
-}
-
-static const char *last_part(const Node *attribute) {
-    StringList parts = attribute->unresolved_attribute.parts;
-    return parts.items[parts.count - 1];
 }
 
 static void add_name(Text *text, Node *expr) {
@@ -202,7 +222,7 @@ static void add_name(Text *text, Node *expr) {
         text_add(text, expr->column.name);
         break;
     case NODE_UNRESOLVED_ATTRIBUTE:
-        text_add(text, last_part(expr));
+        text_add(text, last_part(expr->unresolved_attribute.parts));
         break;
     case NODE_UNRESOLVED_FUNCTION:
     case NODE_UNRESOLVED_AGGREGATE_CALL:
@@ -216,7 +236,7 @@ static void add_name(Text *text, Node *expr) {
         break;
     case NODE_CAST:
     case NODE_TRY_CAST:
-        add_template(text, expr->kind == NODE_CAST ? "CAST(0 AS " : "TRY_CAST(0 AS ",
+        add_template(text, expr->kind == NODE_CAST ? "CAST(#0 AS " : "TRY_CAST(#0 AS ",
                      node_children(cx, expr));
         text_format(text, "%s)", type_sql_name(cx, cast_target(expr)));
         break;
@@ -242,6 +262,6 @@ const char *item_name(Context *cx, Node *parsed) {
     const Node *inner = parsed->kind == NODE_CAST       ? parsed->cast.child
                         : parsed->kind == NODE_TRY_CAST ? parsed->try_cast.child
                                                         : parsed;
-    return inner->kind == NODE_UNRESOLVED_ATTRIBUTE ? last_part(inner)
+    return inner->kind == NODE_UNRESOLVED_ATTRIBUTE ? last_part(inner->unresolved_attribute.parts)
                                                     : expression_name(cx, parsed);
 }

@@ -25,16 +25,17 @@ Resolved resolve_cached_frame(Resolver *resolver, Node *parsed) {
     return (Resolved){fits ? make_relation(cx, table, columns) : input.plan, input.scope};
 }
 
-static const FrameTag *tagged(Context *cx, const char *name, const FrameTag *others) {
-    FrameTag *tag = NEW(cx, FrameTag);
-    *tag = (FrameTag){name, others};
-    return tag;
+static const FrameTag *tagged(Context *cx, FrameTag tag, const FrameTag *others) {
+    FrameTag *first = NEW(cx, FrameTag);
+    *first = tag;
+    first->next = others;
+    return first;
 }
 
 static const FrameTag *without_tag(Context *cx, const FrameTag *tags, const char *name) {
     const FrameTag *kept = NULL;
     for (; tags; tags = tags->next) {
-        kept = strcmp(tags->name, name) == 0 ? kept : tagged(cx, tags->name, kept);
+        kept = strcmp(tags->name, name) == 0 ? kept : tagged(cx, *tags, kept);
     }
     return kept;
 }
@@ -48,9 +49,8 @@ Resolved resolve_named_frame(Resolver *resolver, Node *parsed) {
         for (size_t j = 0; j < hides.count; j++) {
             entry->frames = without_tag(cx, entry->frames, hides.items[j]);
         }
-        if (!entry->hidden || entry->qualifier.count) {
-            entry->frames = tagged(cx, parsed->named_frame.name, entry->frames);
-        }
+        FrameTag tag = {.name = parsed->named_frame.name, .needs_qualifier = entry->hidden};
+        entry->frames = tagged(cx, tag, entry->frames);
     }
     return input;
 }

@@ -5,8 +5,6 @@
 
 enum { MOST_GROUPING_SETS = 4096, MOST_GROUPING_KEYS = 64, LARGEST_REORDERED = 64 };
 
-typedef ARRAY(IntList) Sets;
-
 /* ---- Keys ---- */
 
 static Computed *key_identical_to(const Block *block, const Node *expr) {
@@ -170,23 +168,25 @@ static bool makes_sets(const Node *parsed) {
            is_call_of(parsed, "cube");
 }
 
-static IntList both(Context *cx, IntList first, IntList second) {
-    IntList set = {NEW_ARRAY(cx, int64_t, first.count + second.count), 0};
-    for (size_t i = 0; i < first.count + second.count; i++) {
-        set.items[set.count++] = i < first.count ? first.items[i] : second.items[i - first.count];
+/* The keys of `a` or `(a, b)`. */
+static NodeList keys_of(Context *cx, Node *parsed) {
+    return parsed->kind == NODE_TUPLE ? parsed->tuple.values : NODES(cx, parsed);
+}
+
+static uint64_t resolve_set(Block *block, Node *parsed) {
+    uint64_t set = 0;
+    FOR_EACH(key, keys_of(block->cx, parsed)) {
+        int64_t position = resolve_key(block, key);
+        if (position >= MOST_GROUPING_KEYS) {
+            raise_error(block->cx, "GROUPING_SIZE_LIMIT_EXCEEDED",
+                        "Grouping sets can have at most %d keys.", MOST_GROUPING_KEYS);
+        }
+        set |= (uint64_t)1 << position;
     }
     return set;
 }
 
-/* The keys of `a` or `(a, b)`. */
-static IntList resolve_set(Block *block, Node *parsed) {
-    NodeList keys = parsed->kind == NODE_TUPLE ? parsed->tuple.values : NODES(block->cx, parsed);
-    IntList set = {NEW_ARRAY(block->cx, int64_t, keys.count), 0};
-    FOR_EACH(key, keys) { set.items[set.count++] = resolve_key(block, key); }
-    return set;
-}
-
-static void add_set(Context *cx, Sets *sets, IntList set) {
+static void add_set(Context *cx, KeySets *sets, uint64_t set) {
     if (sets->count == MOST_GROUPING_SETS) {
         raise_error(cx, "GROUPING_SIZE_LIMIT_EXCEEDED",
                     "GROUP BY makes more than %d grouping sets.", MOST_GROUPING_SETS);
@@ -194,46 +194,46 @@ static void add_set(Context *cx, Sets *sets, IntList set) {
     PUSH(cx, *sets, set);
 }
 
-static Sets product(Context *cx, Sets first, Sets second) {
-    Sets sets = {0};
+static KeySets product(Context *cx, KeySets first, KeySets second) {
+    KeySets sets = {0};
     for (size_t i = 0; i < first.count; i++) {
         for (size_t j = 0; j < second.count; j++) {
-            add_set(cx, &sets, both(cx, first.items[i], second.items[j]));
+            add_set(cx, &sets, first.items[i] | second.items[j]);
         }
     }
     return sets;
 }
 
-static Sets one_set(Context *cx, IntList set) {
-    Sets sets = {0};
+static KeySets one_set(Context *cx, uint64_t set) {
+    KeySets sets = {0};
     add_set(cx, &sets, set);
     return sets;
 }
 
-static Sets resolve_rollup(Block *block, NodeList parts) {
+static KeySets resolve_rollup(Block *block, NodeList parts) {
     Context *cx = block->cx;
-    IntList *prefixes = NEW_ARRAY(cx, IntList, parts.count + 1);
+    uint64_t *prefixes = NEW_ARRAY(cx, uint64_t, parts.count + 1);
     for (size_t i = 0; i < parts.count; i++) {
-        prefixes[i + 1] = both(cx, prefixes[i], resolve_set(block, parts.items[i]));
+        prefixes[i + 1] = prefixes[i] | resolve_set(block, parts.items[i]);
     }
-    Sets sets = {0};
+    KeySets sets = {0};
     for (size_t i = parts.count + 1; i-- > 0;) {
         add_set(cx, &sets, prefixes[i]);
     }
     return sets;
 }
 
-static Sets resolve_sets(Block *block, Node *parsed) {
+static KeySets resolve_sets(Block *block, Node *parsed) {
     Context *cx = block->cx;
     check_stack(cx);
     if (is_call_of(parsed, "rollup")) {
         return resolve_rollup(block, parsed->unresolved_function.args);
     }
     if (is_call_of(parsed, "cube")) {
-        Sets sets = one_set(cx, (IntList){0});
+        KeySets sets = one_set(cx, 0);
         FOR_EACH(part, parsed->unresolved_function.args) {
-            Sets with_and_without = one_set(cx, resolve_set(block, part));
-            add_set(cx, &with_and_without, (IntList){0});
+            KeySets with_and_without = one_set(cx, resolve_set(block, part));
+            add_set(cx, &with_and_without, 0);
             sets = product(cx, sets, with_and_without);
         }
         return sets;
@@ -242,9 +242,9 @@ static Sets resolve_sets(Block *block, Node *parsed) {
         return one_set(cx, resolve_set(block, parsed));
     }
     FOR_EACH(column, parsed->grouping_set_list.columns) { resolve_set(block, column); }
-    Sets sets = {0};
+    KeySets sets = {0};
     FOR_EACH(part, parsed->grouping_set_list.sets) {
-        Sets more = resolve_sets(block, part);
+        KeySets more = resolve_sets(block, part);
         for (size_t i = 0; i < more.count; i++) {
             add_set(cx, &sets, more.items[i]);
         }
@@ -254,14 +254,9 @@ static Sets resolve_sets(Block *block, Node *parsed) {
 
 static void add_grouping_sets(Block *block, NodeList parsed) {
     Context *cx = block->cx;
-    Sets sets = one_set(cx, (IntList){0});
+    KeySets sets = one_set(cx, 0);
     FOR_EACH(part, parsed) { sets = product(cx, sets, resolve_sets(block, part)); }
-    if (block->keys.count > MOST_GROUPING_KEYS) {
-        raise_error(cx, "GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets can have at most %d keys.",
-                    MOST_GROUPING_KEYS);
-    }
-    block->grouping_sets = sets.items;
-    block->grouping_set_count = sets.count;
+    block->grouping_sets = sets;
     block->grouping_id = make_column(cx, fresh_id(cx), "spark_grouping_id", type_of(TYPE_BIGINT));
 }
 
@@ -280,6 +275,8 @@ void block_add_keys(Block *block, NodeList parsed) {
             }
         }
     } else {
-        FOR_EACH(part, parsed) { resolve_set(block, part); }
+        FOR_EACH(part, parsed) {
+            FOR_EACH(key, keys_of(block->cx, part)) { resolve_key(block, key); }
+        }
     }
 }

@@ -49,15 +49,7 @@ static Node *mark_table(Context *cx, Node *plan, void *argument) {
         return node_map_inputs(cx, plan, mark_table, marking);
     }
     StringList name = plan->subquery_alias.name;
-    return names_equal(name.items[name.count - 1], marking->table) ? marked(marking, plan) : plan;
-}
-
-static const char *table_of(Context *cx, Node *argument) {
-    if (argument->kind != NODE_UNRESOLVED_ATTRIBUTE) {
-        return expression_name(cx, argument);
-    }
-    StringList parts = argument->unresolved_attribute.parts;
-    return parts.items[parts.count - 1];
+    return names_equal(last_part(name), marking->table) ? marked(marking, plan) : plan;
 }
 
 Node *with_join_hints(Resolver *resolver, NodeList hints, Node *input) {
@@ -74,7 +66,7 @@ Node *with_join_hints(Resolver *resolver, NodeList hints, Node *input) {
             input = marked(&(Marking){.resolver = resolver, .kind = known->kind}, input);
         }
         FOR_EACH(argument, hint->unresolved_hint.args) {
-            Marking marking = {resolver, known->kind, table_of(cx, argument), false};
+            Marking marking = {resolver, known->kind, expression_name(cx, argument), false};
             input = mark_table(cx, input, &marking);
             if (!marking.has_marked) {
                 warn(cx, "The hint %s names `%s`, which is not in its FROM clause.", known->name,

@@ -222,11 +222,9 @@ static Node *refer_to_item(Level *level, Item *item, bool in_aggregate) {
     if (item->expr->kind == NODE_COLUMN && !item->layer && level->clause != CLAUSE_ORDER_BY) {
         return item->expr;
     }
-    Node *definition = item_expanded(block, item);
-
     if (in_aggregate || level->in_window || level->clause == CLAUSE_GROUP_BY ||
-        (level->clause == CLAUSE_HAVING && deterministic(definition))) {
-        return expression_again(block->cx, definition);
+        (level->clause == CLAUSE_HAVING && deterministic(item_expanded(block, item)))) {
+        return expression_again(block->cx, item_expanded(block, item));
     }
     block->needs_output = true;
     block->layer = MAX(block->layer, item->layer + 1);

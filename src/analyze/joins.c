@@ -32,40 +32,95 @@ Resolved resolve_join(Resolver *resolver, Node *parsed) {
     return (Resolved){join, left.scope};
 }
 
+/* ---- USING and NATURAL ---- */
+
+/* As in Spark, a name that both sides have twice counts twice. */
 static StringList common_names(Context *cx, Scope *left, Scope *right) {
+    Map unmatched = {0}; /* how many columns of the right side have the name of this entry */
+    FOR_EACH(column, scope_columns(cx, right)) {
+        uintptr_t first =
+            (uintptr_t)scope_find(cx, right, (StringList){&column->column.name, 1}).entry;
+        if (!map_get(&unmatched, first)) {
+            map_put(cx, &unmatched, first, NEW(cx, size_t));
+        }
+        ++*(size_t *)map_get(&unmatched, first);
+    }
     ARRAY(const char *) names = {0};
     FOR_EACH(column, scope_columns(cx, left)) {
-        StringList name = {&column->column.name, 1};
-        if (scope_find(cx, right, name).entry &&
-            scope_find(cx, left, name).entry->column == column) {
+        const ScopeEntry *first =
+            scope_find(cx, right, (StringList){&column->column.name, 1}).entry;
+        size_t *count = first ? map_get(&unmatched, (uintptr_t)first) : NULL;
+        if (count && *count) {
+            --*count;
             PUSH(cx, names, column->column.name);
         }
     }
     return (StringList){names.items, names.count};
 }
 
-/* Takes a key out of one side's scope: no name finds it there any more. Of several columns with its
- * name, Spark takes the first. */
-static ScopeEntry take_key(Context *cx, Scope *scope, const char *name, const char *side) {
-    ScopeEntry *entry = scope_find(cx, scope, (StringList){&name, 1}).entry;
+/* The front of the join's scope, as its keys are merged one by one. */
+typedef struct Merging {
+    Resolver *resolver;
+    JoinKind kind;
+    Scope keys;
+    ColumnSet origins;   /* of both sides' keys */
+    ColumnSet left_keys; /* by id */
+    NodeBuilder on;
+    NodeBuilder computed; /* the merged keys that are columns of neither side */
+} Merging;
+
+/* Of several columns with the name, Spark takes the first. */
+static ScopeEntry find_key(Context *cx, Scope *scope, const char *name, const char *side) {
+    const ScopeEntry *entry = scope_find(cx, scope, (StringList){&name, 1}).entry;
     if (!entry) {
         raise_error(cx, "UNRESOLVED_USING_COLUMN_FOR_JOIN",
                     "USING column `%s` cannot be resolved on the %s side of the join.", name, side);
     }
-    ScopeEntry key = *entry;
-    entry->hidden = scope->has_hidden = true;
-    entry->qualifier = NO_QUALIFIER;
-    entry->frames = NULL;
-    return key;
+    return *entry;
 }
 
-static void add_hidden(Context *cx, Scope *scope, ScopeEntry key) {
+static Node *computed_key(Merging *merging, Node *value, const Node *named) {
+    Context *cx = merging->resolver->cx;
+    Node *alias = make_alias(cx, value, named->column.name, fresh_id(cx));
+    PUSH(cx, merging->computed, alias);
+    return column_of(cx, alias);
+}
+
+static void add_hidden(Merging *merging, ScopeEntry key) {
     key.hidden = true;
-    PUSH(cx, scope->entries, key);
+    PUSH(merging->resolver->cx, merging->keys.entries, key);
 }
 
-/* The merged keys come first. Each is the key of the side that is never padded with NULLs, or in a
- * full join a new column. The other keys stay in the plan, for qualified names. */
+/* The merged key is that of the side that is never padded with NULLs, or in a full join a new
+ * column. The other keys stay in the plan, for qualified names. */
+static void merge_key(Merging *merging, ScopeEntry left, ScopeEntry right) {
+    Resolver *resolver = merging->resolver;
+    Context *cx = resolver->cx;
+    bool is_repeated = column_set_has(merging->left_keys, left.column->column.id);
+    ScopeEntry key = merging->kind == JOIN_KIND_RIGHT_OUTER ? right : left;
+    if (merging->kind == JOIN_KIND_FULL_OUTER) {
+        Node *either = coerced(resolver, make_coalesce(cx, NODES(cx, left.column, right.column)));
+        key = scope_entry(computed_key(merging, either, left.column), NO_QUALIFIER);
+    } else if (is_repeated) { /* no plan outputs an id twice */
+        key.column = computed_key(merging, key.column, key.column);
+    }
+    PUSH(cx, merging->keys.entries, key);
+    if (is_repeated) {
+        return;
+    }
+    if (key.column != left.column) {
+        add_hidden(merging, left);
+    }
+    if (key.column != right.column && keeps_right(merging->kind)) {
+        add_hidden(merging, right);
+    }
+    PUSH(cx, merging->on, coerced(resolver, make_equal_to(cx, left.column, right.column)));
+    column_set_add(cx, &merging->left_keys, left.column->column.id);
+    column_set_add(cx, &merging->origins, left.origin);
+    column_set_add(cx, &merging->origins, right.origin);
+}
+
+/* The merged keys come first, and stand for each copy of both sides' keys. */
 Resolved resolve_using_join(Resolver *resolver, Node *parsed) {
     Context *cx = resolver->cx;
     JoinKind kind = parsed->using_join.kind;
@@ -73,36 +128,23 @@ Resolved resolve_using_join(Resolver *resolver, Node *parsed) {
     Resolved right = resolve_relation(resolver, parsed->using_join.right);
     StringList names = parsed->using_join.names.count ? parsed->using_join.names
                                                       : common_names(cx, left.scope, right.scope);
-    Scope *scope = NEW(cx, Scope);
-    NodeBuilder on = {0};
-    NodeBuilder merged = {0};
+    Merging merging = {.resolver = resolver, .kind = kind, .keys.has_hidden = names.count > 0};
     for (size_t i = 0; i < names.count; i++) {
-        ScopeEntry left_key = take_key(cx, left.scope, names.items[i], "left");
-        ScopeEntry right_key = take_key(cx, right.scope, names.items[i], "right");
-        PUSH(cx, on, coerced(resolver, make_equal_to(cx, left_key.column, right_key.column)));
-
-        ScopeEntry key = kind == JOIN_KIND_RIGHT_OUTER ? right_key : left_key;
-        if (kind == JOIN_KIND_FULL_OUTER) {
-            Node *either =
-                coerced(resolver, make_coalesce(cx, NODES(cx, left_key.column, right_key.column)));
-            PUSH(cx, merged, make_alias(cx, either, key.column->column.name, fresh_id(cx)));
-            key = scope_entry(column_of(cx, merged.items[i]), NO_QUALIFIER);
-        }
-        PUSH(cx, scope->entries, key);
-        if (key.column != left_key.column) {
-            add_hidden(cx, scope, left_key);
-        }
-        if (key.column != right_key.column && keeps_right(kind)) {
-            add_hidden(cx, scope, right_key);
-        }
+        ScopeEntry left_key = find_key(cx, left.scope, names.items[i], "left");
+        merge_key(&merging, left_key, find_key(cx, right.scope, names.items[i], "right"));
     }
-    scope_append(cx, scope, left.scope);
+    Scope *scope = left.scope;
     if (keeps_right(kind)) {
         scope_append(cx, scope, right.scope);
     }
-    Node *join = make_join(cx, kind, node_list(on), left.plan, right.plan);
-    if (merged.count) {
-        join = make_project(cx, nodes_concat(cx, node_list(merged), plan_output(cx, join)), join);
+    scope_remove(scope, merging.origins);
+    scope_prepend(cx, scope, &merging.keys);
+    scope->below = NULL;
+
+    Node *join = make_join(cx, kind, node_list(merging.on), left.plan, right.plan);
+    if (merging.computed.count) {
+        join = make_project(
+            cx, nodes_concat(cx, node_list(merging.computed), plan_output(cx, join)), join);
     }
     return (Resolved){join, scope};
 }

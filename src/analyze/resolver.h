@@ -7,6 +7,7 @@
 #define PLANLAB_ANALYZE_RESOLVER_H
 
 #include "analyze/scope.h"
+#include "base/map.h"
 #include "tree/properties.h"
 #include "tree/typing.h"
 #include "types/table.h"
@@ -55,6 +56,7 @@ struct Resolver {
     struct Cte *ctes;                  /* those in scope, nearest first */
     ARRAY(struct Cte *) finished_ctes; /* each after those that it reads */
     struct OpenView *view;             /* whose text is being resolved */
+    Map large_views;                   /* a Cte for each that has been used, by its address */
     uint64_t clock;
     uint16_t last_hint;
     Focus *focus;

@@ -27,9 +27,39 @@ void scope_append(Context *cx, Scope *scope, const Scope *more) {
     scope->has_hidden |= more->has_hidden;
 }
 
+/* The index keeps its memory, so a chain of joins needs no more than its last scope does. */
+static void forget_index(Scope *scope) {
+    if (scope->indexed) {
+        memset(scope->buckets, 0, scope->bucket_count * sizeof *scope->buckets);
+    }
+    scope->indexed = 0;
+}
+
+void scope_prepend(Context *cx, Scope *scope, const Scope *more) {
+    size_t count = scope->entries.count;
+    scope_append(cx, scope, more);
+    if (count && more->entries.count) {
+        ScopeEntry *entries = scope->entries.items;
+        memmove(entries + more->entries.count, entries, count * sizeof *entries);
+        memcpy(entries, more->entries.items, more->entries.count * sizeof *entries);
+        forget_index(scope);
+    }
+}
+
+void scope_remove(Scope *scope, ColumnSet origins) {
+    size_t kept = 0;
+    for (size_t i = 0; i < scope->entries.count; i++) {
+        ScopeEntry entry = scope->entries.items[i];
+        if (entry.hidden || !column_set_has(origins, entry.origin)) {
+            scope->entries.items[kept++] = entry;
+        }
+    }
+    scope_truncate(scope, kept);
+}
+
 void scope_truncate(Scope *scope, size_t count) {
     scope->entries.count = count;
-    scope->bucket_count = 0;
+    forget_index(scope);
 }
 
 void scope_qualify(Scope *scope, StringList qualifier) {
@@ -77,7 +107,8 @@ static ScopeEntry *first_candidate(Context *cx, Scope *scope, uint32_t hash) {
 /* Whether `written` is how the entry's qualifier ends. */
 static bool has_qualifier(const ScopeEntry *entry, StringList written) {
     for (const FrameTag *tag = entry->frames; tag && written.count; tag = tag->next) {
-        if (strcmp(tag->name, written.items[0]) == 0) {
+        if (strcmp(tag->name, written.items[0]) == 0 &&
+            (!tag->needs_qualifier || written.count > 1)) {
             written = (StringList){written.items + 1, written.count - 1};
         }
     }
@@ -95,11 +126,11 @@ static bool has_qualifier(const ScopeEntry *entry, StringList written) {
 
 static bool answers_to(const ScopeEntry *entry, StringList name) {
     return has_qualifier(entry, (StringList){name.items, name.count - 1}) &&
-           names_equal(entry->column->column.name, name.items[name.count - 1]);
+           names_equal(entry->column->column.name, last_part(name));
 }
 
 static Match find(Context *cx, Scope *scope, StringList name, bool hidden) {
-    uint32_t hash = (uint32_t)name_hash(name.items[name.count - 1]);
+    uint32_t hash = (uint32_t)name_hash(last_part(name));
     Match match = {0};
     for (ScopeEntry *entry = first_candidate(cx, scope, hash); entry;
          entry = linked(scope, entry->next)) {
@@ -233,7 +264,7 @@ static _Noreturn void raise_ambiguous_as(Context *cx, const char *class_name, co
         raise_error(cx, "AMBIGUOUS_COLUMN_REFERENCE",
                     "The column `%s` is ambiguous: its DataFrame has it twice, or is on both sides "
                     "of a join. Give each side an alias, and name the column as \"alias.%s\".",
-                    name.items[name.count - 1], name.items[name.count - 1]);
+                    last_part(name), last_part(name));
     }
     ARRAY(const char *) candidates = {0};
     for (size_t i = 0; i < scope->entries.count; i++) {

@@ -2,7 +2,8 @@
 #ifndef PLANLAB_ANALYZE_SCOPE_H
 #define PLANLAB_ANALYZE_SCOPE_H
 
-#include "tree/node.h"
+#include "sql/parser.h"
+#include "tree/column_set.h"
 
 /* The name of a DataFrame starts so. As a first qualifier it asks for a column of that frame. */
 #define FRAME_PREFIX "DataFrame#"
@@ -13,6 +14,7 @@ static inline bool is_frame_name(const char *name) {
 
 typedef struct FrameTag {
     const char *name;
+    bool needs_qualifier; /* the frame has it only as a key that USING merged */
     const struct FrameTag *next;
 } FrameTag;
 
@@ -37,6 +39,8 @@ typedef struct Scope {
 ScopeEntry scope_entry(Node *column, StringList qualifier);
 Scope *scope_of(Context *cx, NodeList columns, StringList qualifier);
 void scope_append(Context *cx, Scope *scope, const Scope *more);
+void scope_prepend(Context *cx, Scope *scope, const Scope *more);
+void scope_remove(Scope *scope, ColumnSet origins); /* but for the hidden entries */
 void scope_truncate(Scope *scope, size_t count);
 void scope_qualify(Scope *scope, StringList qualifier);
 NodeList scope_columns(Context *cx, const Scope *scope); /* those that aren't hidden */

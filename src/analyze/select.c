@@ -74,7 +74,6 @@ static Having resolve_having(Block *block, Node *condition) {
     Having having = {0};
     block->level.clause = CLAUSE_HAVING;
     FOR_EACH(parsed, condition ? nodes_conjuncts(cx, NODES(cx, condition)) : NO_NODES) {
-
         block->needs_output = false;
         Node *cond = resolve_expression(&block->level, parsed);
         if (cond->type.kind != TYPE_BOOLEAN) { /* unlike WHERE, it takes a number */
@@ -107,12 +106,31 @@ static NodeList resolve_order(Block *block, NodeList parsed) {
 
 /* ---- The select list ---- */
 
+/* Generators run before all windows or after them all, never between two. */
+static void check_no_window_uses(const Block *block, const Node *explode) {
+    Context *cx = block->cx;
+    ColumnSet made = column_set_of(cx, explode->explode.columns);
+    for (size_t i = 0; i < block->windows.count; i++) {
+        const Computed *window = block->windows.items[i];
+        NodeList parts =
+            nodes_append(cx, nodes_concat(cx, window->partition, window->order), window->expr);
+        if (column_set_overlaps(expr_refs_set(cx, parts), made)) {
+            raise_error_at(cx, window->expr->span, "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+                           "A window function can't use a generator that uses a window function or "
+                           "another generator. Put the generator in a subquery.");
+        }
+    }
+}
+
 static Node *with_generators(Block *block, Node *plan, bool after_windows) {
     Context *cx = block->cx;
     for (size_t i = 0; i < block->generators.count; i++) {
         const Computed *generator = block->generators.items[i];
         const Node *explode = generator->expr;
         if (generator->follows_windows == after_windows) {
+            if (after_windows) {
+                check_no_window_uses(block, explode);
+            }
             plan = make_explode(cx, over_groups(block, CLAUSE_SELECT, explode->explode.array),
                                 explode->explode.outer, explode->explode.columns, plan);
         }

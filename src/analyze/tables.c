@@ -1,11 +1,14 @@
 /* What a name in FROM means: a CTE, a view or a table. Each use gets columns with new ids. */
+#include "analyze/analyze.h"
 #include "analyze/resolver.h"
-#include "sql/parser.h"
 #include "storage/catalog.h"
+
+/* In nodes. Where each definition uses the last one twice, copies would double at each step. */
+enum { LARGEST_COPIED_VIEW = 1000, LARGEST_COPIED_CTE = 200000 };
 
 typedef struct Cte {
     struct Cte *outer;
-    StringList name; /* of one part */
+    StringList name; /* of one part, unless it stands for a view */
     uint64_t hash;
     int64_t id;
     Node *definition; /* NULL while that of a recursive one is resolved */
@@ -54,7 +57,8 @@ Node *with_finished_ctes(Resolver *resolver, Node *root) {
     while (resolver->finished_ctes.count) {
         const Cte *cte = resolver->finished_ctes.items[--resolver->finished_ctes.count];
         if (cte->is_used) {
-            root = make_with_cte(resolver->cx, cte->id, cte->name.items[0], cte->definition, root);
+            root =
+                make_with_cte(resolver->cx, cte->id, last_part(cte->name), cte->definition, root);
         }
     }
     return root;
@@ -83,6 +87,12 @@ static Resolved refer_to_cte(Resolver *resolver, Cte *cte) {
         raise_error(cx, "UNSUPPORTED_FEATURE.RECURSIVE_CTE", "Recursive CTEs are not supported.");
     }
     if (cte->correlated_with) {
+        if (cte->definition->size > LARGEST_COPIED_CTE) {
+            raise_error(cx, "TOO_DEEPLY_NESTED",
+                        "The CTE %s uses columns of an enclosing query, so each use is a copy, and "
+                        "it is too large for that.",
+                        quoted_name(cx, cte->name));
+        }
         cte->correlated_with->last_use = ++resolver->clock;
         Node *copy = plan_copy(cx, cte->definition);
         return (Resolved){copy, scope_of(cx, plan_output(cx, copy), cte->name)};
@@ -92,12 +102,16 @@ static Resolved refer_to_cte(Resolver *resolver, Cte *cte) {
     for (size_t i = 0; i < columns.count; i++) {
         columns.items[i] = fresh_column(cx, columns.items[i]);
     }
-    Node *reference = make_cte_reference(cx, cte->id, cte->name.items[0], columns);
+    Node *reference = make_cte_reference(cx, cte->id, last_part(cte->name), columns);
     return (Resolved){make_subquery_alias(cx, cte->name, reference),
                       scope_of(cx, columns, cte->name)};
 }
 
 /* ---- Views and tables ---- */
+
+Node *view_query(Context *cx, const View *view, Span at) {
+    return view->sql ? parse_view(cx, view->sql, at) : view->frame.build(cx, view->frame.recipe);
+}
 
 /* A view sees neither the CTEs nor the columns around its use. */
 static Resolved expand_view(Resolver *resolver, const View *view, StringList name) {
@@ -108,8 +122,7 @@ static Resolved expand_view(Resolver *resolver, const View *view, StringList nam
                         quoted_name(cx, name));
         }
     }
-    Node *parsed =
-        view->sql ? parse_view(cx, view->sql, cx->span) : view->frame.build(cx, view->frame.recipe);
+    Node *parsed = view_query(cx, view, cx->span);
     if (view->columns.count) {
         parsed = make_column_aliases(cx, view->columns, parsed);
     }
@@ -125,6 +138,28 @@ static Resolved expand_view(Resolver *resolver, const View *view, StringList nam
     resolver->outer = before.outer;
     resolver->ctes = before.ctes;
     return result;
+}
+
+/* The first use of a large view is a copy, and all later ones share a CTE. */
+static Resolved read_view(Resolver *resolver, const View *view, StringList name) {
+    Context *cx = resolver->cx;
+    Cte *shared = map_get(&resolver->large_views, (uintptr_t)view);
+    if (shared && shared->definition) {
+        return refer_to_cte(resolver, shared);
+    }
+    Resolved copy = expand_view(resolver, view, name);
+    if (shared) {
+        *shared = (Cte){.name = name,
+                        .id = fresh_id(cx),
+                        .definition = copy.plan,
+                        .columns = scope_columns(cx, copy.scope)};
+        PUSH(cx, resolver->finished_ctes, shared);
+        return refer_to_cte(resolver, shared);
+    }
+    if (copy.plan->size > LARGEST_COPIED_VIEW && deterministic(copy.plan)) {
+        map_put(cx, &resolver->large_views, (uintptr_t)view, NEW(cx, Cte));
+    }
+    return copy;
 }
 
 NodeList fresh_table_columns(Context *cx, const Table *table) {
@@ -176,5 +211,5 @@ Resolved resolve_table(Resolver *resolver, Node *parsed) {
         raise_no_table(cx, name);
     }
     return entry.table ? read_table(cx, entry.table, full_name(cx, &entry))
-                       : expand_view(resolver, entry.view, full_name(cx, &entry));
+                       : read_view(resolver, entry.view, full_name(cx, &entry));
 }

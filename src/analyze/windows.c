@@ -166,9 +166,8 @@ static const Function *window_function(Context *cx, ParsedCall call, const Node 
 }
 
 static bool ignores_nulls(const Node *call) {
-    FunctionId id = call->window_call.function->id;
     NodeList args = call->window_call.args;
-    bool has_flag = id == AGGREGATE_FIRST || id == AGGREGATE_LAST || id == AGGREGATE_ANY_VALUE;
+    bool has_flag = has_null_flag(call->window_call.function);
     return has_flag && args.count == 2 ? args.items[1]->literal.value.integer
                                        : call->window_call.ignore_nulls;
 }

@@ -32,9 +32,7 @@ const Table *table_of_columns(Context *cx, StringList name, ColumnDefinitions co
         made[i] =
             (TableColumn){.name = column->name, .type = column->type, .required = column->not_null};
     }
-    const char *database =
-        name.count > 1 ? name.items[name.count - 2] : catalog_current_database(cx);
-    return table_create(cx, database, name.items[name.count - 1], made, columns.count);
+    return table_create(cx, database_of(cx, name), last_part(name), made, columns.count);
 }
 
 /* ---- From a query into a table ---- */
@@ -128,9 +126,10 @@ void cache_table(Context *cx, const Statement *statement) {
     if (statement->query) {
         Journey query = statement_journey(cx, statement);
         rows = rows_in_memory(cx, statement->name, &query);
+        const char *text = view_text(cx, statement, true);
         cx->span = statement->name_span;
-        catalog_add_view(cx, (Placement){statement->name, true, IF_EXISTS_FAIL},
-                         statement->query_text, (StringList){0});
+        catalog_add_view(cx, (Placement){statement->name, true, IF_EXISTS_FAIL}, text,
+                         (StringList){0});
     } else if (entry_named(cx, statement).is_view) {
         Journey query = view_journey(cx, statement->name);
         rows = rows_in_memory(cx, statement->name, &query);

@@ -5,8 +5,6 @@
 #include "storage/index.h"
 #include "tree/properties.h"
 
-static const char *last_part(StringList name) { return name.items[name.count - 1]; }
-
 static IfExists if_exists_of(const Statement *statement) {
     return statement->replace         ? IF_EXISTS_REPLACE
            : statement->if_not_exists ? IF_EXISTS_KEEP
@@ -34,7 +32,43 @@ static void check_names_differ(Context *cx, ColumnDefinitions columns) {
     }
 }
 
-static FileDefinition files_of(Context *cx, const Statement *statement) {
+/* As in Spark, the columns of PARTITIONED BY come last. Returns their old positions, in that order.
+ */
+static const size_t *move_partitions_last(Context *cx, const Statement *statement,
+                                          ColumnDefinitions *columns) {
+    StringList names = statement->partitioned_by;
+    size_t count = columns->count;
+    bool *is_partition = NEW_ARRAY(cx, bool, count);
+    size_t *positions = NEW_ARRAY(cx, size_t, count);
+    for (size_t i = names.count, end = count; i-- > 0 && count;) {
+        size_t at = 0;
+        while (at < count &&
+               (is_partition[at] || !names_equal(columns->items[at].name, names.items[i]))) {
+            at++;
+        }
+        if (at == count) {
+            raise_error(cx, "COLUMN_NOT_DEFINED_IN_TABLE",
+                        "PARTITIONED BY names `%s` twice, or the table has no such column.",
+                        names.items[i]);
+        }
+        is_partition[at] = true;
+        positions[--end] = at;
+    }
+    for (size_t at = 0, next = 0; at < count; at++) {
+        if (!is_partition[at]) {
+            positions[next++] = at;
+        }
+    }
+    ColumnDefinitions moved = {0};
+    for (size_t i = 0; i < count; i++) {
+        PUSH(cx, moved, columns->items[positions[i]]);
+    }
+    *columns = moved;
+    return positions;
+}
+
+static FileDefinition files_of(Context *cx, const Statement *statement,
+                               ColumnDefinitions declared) {
     size_t count = statement->options.count;
     Options options = {.keys = NEW_ARRAY(cx, const char *, count),
                        .values = NEW_ARRAY(cx, const char *, count),
@@ -43,36 +77,31 @@ static FileDefinition files_of(Context *cx, const Statement *statement) {
         options.keys[i] = statement->options.items[i].key;
         options.values[i] = statement->options.items[i].value;
     }
-    TableColumn *columns = NEW_ARRAY(cx, TableColumn, statement->columns.count);
-    for (size_t i = 0; i < statement->columns.count; i++) {
-        const ColumnDefinition *column = &statement->columns.items[i];
+    TableColumn *columns = NEW_ARRAY(cx, TableColumn, declared.count);
+    for (size_t i = 0; i < declared.count; i++) {
+        const ColumnDefinition *column = &declared.items[i];
         columns[i] = (TableColumn){.name = column->name, .type = column->type, .nullable = true};
     }
     return (FileDefinition){option_get(options, "path"), statement->format, options, columns,
-                            statement->columns.count};
+                            declared.count};
 }
 
-/* The files are opened at once, so that a wrong path or option is reported here. */
-static void add_files(Context *cx, const Statement *statement, const FileDefinition *files) {
-    check_names_differ(cx, statement->columns);
-    catalog_open_files(cx, files);
-    catalog_add_files(cx, placement_of(cx, statement), files);
-}
-
-static void check_view_columns(Context *cx, const Statement *statement) {
-    Journey query = statement_journey(cx, statement);
-    ColumnDefinitions columns = columns_of_query(cx, &query);
+/* The columns of the statement's query, under the names that the statement gives them. */
+static ColumnDefinitions named_columns(Context *cx, const Statement *statement, Journey *query) {
+    ColumnDefinitions columns = columns_of_query(cx, query);
     StringList names = statement->column_names;
     cx->span = statement->name_span;
     if (names.count && names.count != columns.count) {
-        raise_error(cx, "CREATE_VIEW_COLUMN_ARITY_MISMATCH",
-                    "The view `%s` names %zu columns, but its query has %zu.",
-                    last_part(statement->name), names.count, columns.count);
+        bool is_view = statement->kind == STATEMENT_CREATE_VIEW;
+        raise_error(cx, is_view ? "CREATE_VIEW_COLUMN_ARITY_MISMATCH" : "ASSIGNMENT_ARITY_MISMATCH",
+                    "`%s` names %zu columns, but its query has %zu.", last_part(statement->name),
+                    names.count, columns.count);
     }
     for (size_t i = 0; i < names.count; i++) {
         columns.items[i].name = names.items[i];
     }
     check_names_differ(cx, columns);
+    return columns;
 }
 
 void create_view(Context *cx, const Statement *statement) {
@@ -80,9 +109,28 @@ void create_view(Context *cx, const Statement *statement) {
         create_table(cx, statement);
         return;
     }
-    check_view_columns(cx, statement);
-    catalog_add_view(cx, placement_of(cx, statement), statement->query_text,
-                     statement->column_names);
+    Journey query = statement_journey(cx, statement);
+    named_columns(cx, statement, &query);
+    CatalogEntry entry;
+    if (!statement->if_not_exists || !catalog_peek(cx, statement->name, &entry) ||
+        statement->temporary != !entry.database) {
+        catalog_add_view(cx, placement_of(cx, statement),
+                         view_text(cx, statement, statement->temporary), statement->column_names);
+    }
+}
+
+static const Table *table_of_query(Context *cx, const Statement *statement) {
+    Journey rows = statement_journey(cx, statement);
+    ColumnDefinitions columns = named_columns(cx, statement, &rows);
+    const size_t *positions = move_partitions_last(cx, statement, &columns);
+    NodeBuilder moved = {0};
+    for (size_t i = 0; i < columns.count; i++) {
+        PUSH(cx, moved, plan_output(cx, rows.analyzed).items[positions[i]]);
+    }
+    rows.analyzed = make_project(cx, node_list(moved), rows.analyzed);
+    const Table *table = table_with_rows(cx, table_of_columns(cx, statement->name, columns), &rows);
+    cx->span = statement->name_span;
+    return table;
 }
 
 void create_table(Context *cx, const Statement *statement) {
@@ -90,27 +138,27 @@ void create_table(Context *cx, const Statement *statement) {
     if (statement->if_not_exists && catalog_peek(cx, statement->name, &entry) && entry.database) {
         return;
     }
-    FileDefinition files = files_of(cx, statement);
+    Placement place = placement_of(cx, statement);
+    ColumnDefinitions declared = statement->columns;
+    check_names_differ(cx, declared);
+    move_partitions_last(cx, statement, &declared);
+    FileDefinition files = files_of(cx, statement, declared);
     if (files.path && statement->query) {
         raise_error(cx, "UNSUPPORTED_FEATURE",
                     "planlab writes no files. With no path, the table is kept in memory.");
     }
     if (files.path) {
-        add_files(cx, statement, &files);
+        catalog_open_files(cx, &files); /* so that a wrong path or option is reported here */
+        catalog_add_files(cx, place, &files);
         return;
     }
-    Journey rows = {.parsed = statement->query};
-    ColumnDefinitions columns = statement->query ? columns_of_query(cx, &rows) : statement->columns;
-    cx->span = statement->name_span;
-    if (!columns.count) {
+    const Table *table = statement->query ? table_of_query(cx, statement)
+                                          : table_of_columns(cx, statement->name, declared);
+    if (!table->column_count) {
         raise_error(cx, "UNABLE_TO_INFER_SCHEMA",
                     "Give columns, a query, or files with OPTIONS (path '...').");
     }
-    check_names_differ(cx, columns);
-    const Table *table = table_of_columns(cx, statement->name, columns);
-    table = statement->query ? table_with_rows(cx, table, &rows) : table;
-    cx->span = statement->name_span;
-    catalog_add_table(cx, placement_of(cx, statement), table);
+    catalog_add_table(cx, place, table);
 }
 
 void drop_relation(Context *cx, const Statement *statement) {
@@ -127,15 +175,16 @@ void drop_relation(Context *cx, const Statement *statement) {
 }
 
 void create_database(Context *cx, const Statement *statement) {
-    catalog_add_database(cx, last_part(statement->name), if_exists_of(statement));
+    catalog_add_database(cx, database_named(cx, statement), if_exists_of(statement));
 }
 
 void drop_database(Context *cx, const Statement *statement) {
-    catalog_drop_database(cx, last_part(statement->name), statement->if_exists, statement->cascade);
+    catalog_drop_database(cx, database_named(cx, statement), statement->if_exists,
+                          statement->cascade);
 }
 
 void use_database(Context *cx, const Statement *statement) {
-    catalog_use(cx, last_part(statement->name));
+    catalog_use(cx, database_named(cx, statement));
 }
 
 static bool has_index(const Table *table, const char *name) {

@@ -66,9 +66,7 @@ static Node *string_literal(Context *cx, const char *string) {
 
 void show_relations(Context *cx, const Statement *statement, RowSink *sink) {
     bool only_views = statement->kind == STATEMENT_SHOW_VIEWS;
-    StringList database = statement->name;
-    CatalogListing listing =
-        catalog_list(cx, database.count ? database.items[database.count - 1] : NULL);
+    CatalogListing listing = catalog_list(cx, database_named(cx, statement));
     Type boolean = type_of(TYPE_BOOLEAN);
     NodeBuilder rows = {0};
     for (const CatalogEntry *entry = listing.items; entry != listing.items + listing.count;

@@ -49,9 +49,8 @@ void session_load_plugin(Context *cx, const char *path) {
             "the name and order of its join enumerator");
 
     rewriter_add_plugin(cx, library);
-    Arena *statement = cx->arena;
     Plugins *plugins = &cx->session->plugins;
-    cx->arena = &cx->session->arena;
+    Arena *statement = use_arena(cx, &cx->session->arena);
     add_part(cx, &plugins->cost_models, model);
     add_part(cx, &plugins->estimators, estimator);
     add_part(cx, &plugins->enumerators, enumerator);

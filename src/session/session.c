@@ -66,12 +66,15 @@ static void keep_error(Context *cx, const char *source) {
     Session *session = cx->session;
     Span span = cx->error.span;
     session->error = cx->error;
+    if (strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0) {
+        session->activity = ACTIVITY_RUNNING; /* in any phase, it is no fault of the text */
+    }
     session->position = (Position){0};
     session->excerpt[0] = '\0';
     if (source && span.end > 0 && span.start <= strlen(source)) {
         session->position = span_position(source, span);
-        protect(cx, add_excerpt,
-                (void *)source); /* with no memory for it, the error stands alone */
+        /* With no memory for the excerpt, the error stands alone. */
+        protect(cx, add_excerpt, (void *)source);
     }
 }
 
@@ -121,8 +124,7 @@ void session_set(Context *cx, const char *key, const char *value) {
     Settings before = session->settings;
     Settings after = before;
     const Setting *setting = setting_named(cx, key);
-    Arena *own = cx->arena;
-    cx->arena = &session->arena;
+    Arena *own = use_arena(cx, &session->arena);
     setting_change(cx, &after, setting, value);
     cx->arena = own;
 

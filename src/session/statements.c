@@ -11,16 +11,22 @@ CatalogEntry entry_named(Context *cx, const Statement *statement) {
     return entry;
 }
 
-Journey view_journey(Context *cx, StringList name) {
-    Text sql = text_make(cx);
-    for (size_t i = 0; i < name.count; i++) {
-        text_add(&sql, i ? "`.`" : "SELECT * FROM `");
-        for (const char *at = name.items[i]; *at; at++) {
-            text_repeat(&sql, *at, *at == '`' ? 2 : 1);
-        }
+const char *database_named(Context *cx, const Statement *statement) {
+    StringList name = statement->name;
+    if (name.count > 2 || (name.count == 2 && !names_equal(name.items[0], "spark_catalog"))) {
+        raise_error(cx, "SCHEMA_NOT_FOUND", "Databases don't nest, so `%s` holds none.",
+                    name.items[name.count - 2]);
     }
-    text_add_char(&sql, '`');
-    return (Journey){.parsed = parse_statement(cx, text_string(&sql))->query};
+    return name.count ? last_part(name) : NULL;
+}
+
+const char *database_of(Context *cx, StringList table_name) {
+    return table_name.count > 1 ? table_name.items[table_name.count - 2]
+                                : catalog_current_database(cx);
+}
+
+Journey view_journey(Context *cx, StringList name) {
+    return (Journey){.parsed = make_unresolved_relation(cx, name)};
 }
 
 Journey statement_journey(Context *cx, const Statement *statement) {

@@ -23,6 +23,13 @@ typedef void Command(Context *cx, const Statement *statement);
 Command create_view, create_table, drop_relation, create_database, drop_database, use_database;
 Command create_index, drop_index;
 
+/* view_text.c: the text to keep for the view that a statement defines. Raises RECURSIVE_VIEW. */
+const char *view_text(Context *cx, const Statement *statement, bool is_temporary);
+
+/* The database that a statement such as USE names; NULL if it names none. */
+const char *database_named(Context *cx, const Statement *statement);
+const char *database_of(Context *cx, StringList table_name);
+
 /* contents.c */
 Command insert_rows, truncate_table, cache_table, uncache_table, refresh_table, analyze_table;
 Node *analyze_rows_for(Context *cx, const Statement *insert);

@@ -2,35 +2,7 @@
 #include "expr/registry.h"
 #include "sql/syntax.h"
 
-#include <ctype.h>
-
-enum { QUOTED_AT_MOST = 60, MOST_REPEATED_NODES = 2000000 };
-
-void syntax_error(Parser *parser, Span at) {
-    Context *cx = parser->cx;
-    if (at.start >= parser->length) {
-        size_t end = parser->length;
-        while (end > 1 && isspace((uint8_t)parser->text[end - 1])) {
-            end--;
-        }
-        raise_error_at(cx, (Span){end ? end - 1 : 0, end}, "PARSE_SYNTAX_ERROR",
-                       "Syntax error at or near end of input.");
-    }
-    const char *token = parser->text + at.start;
-    size_t length = MIN(at.end - at.start, QUOTED_AT_MOST);
-    while (length > 1 && is_continuation_byte(token[length])) {
-        length--;
-    }
-    bool is_lone_quote = length == 1 && strchr("'\"`", *token);
-    raise_error_at(cx, at, "PARSE_SYNTAX_ERROR", "Syntax error at or near '%.*s'%s.", (int)length,
-                   token, is_lone_quote ? ": this quote is never closed" : "");
-}
-
-void syntax_expect(Parser *parser, const char *found, const char *wanted, Span at) {
-    if (!names_equal(found, wanted)) {
-        syntax_error(parser, at);
-    }
-}
+enum { MOST_REPEATED_NODES = 2000000 };
 
 const char *syntax_text(Parser *parser, Span span) {
     return string_copy_bytes(parser->cx, parser->text + span.start, span.end - span.start);
@@ -106,7 +78,7 @@ Node *syntax_case(Parser *parser, Node *operand, NodeList branches, Node *otherw
 }
 
 static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(name, *names) != 0) {
+    while (*names && strcasecmp(name, *names) != 0) {
         names++;
     }
     return *names != NULL;
@@ -162,6 +134,20 @@ Node *syntax_item(Parser *parser, Node *expression) {
                : make_unresolved_alias(parser->cx, expression);
 }
 
+Node *syntax_named(Parser *parser, Node *expression, const char *name) {
+    return make_named_expression(parser->cx, expression, syntax_one_name(parser, name));
+}
+
+Node *syntax_in_query(Parser *parser, Node *value, Node *query) {
+    NodeList values = value->kind == NODE_TUPLE ? value->tuple.values : NODES(parser->cx, value);
+    return make_in_subquery(parser->cx, values, query);
+}
+
+Node *syntax_is(Parser *parser, Node *value, bool negated, Value truth) {
+    Node *same = make_equal_null_safe(parser->cx, value, syntax_boolean(parser, truth));
+    return syntax_negate_if(parser, negated, same);
+}
+
 /* A key of GROUP BY or ORDER BY that is just an integer is a position in the select list. */
 static Node *with_ordinals(Context *cx, Node *key, void *unused) {
     if (key->kind == NODE_LITERAL && key->type.kind == TYPE_INT) {
@@ -183,6 +169,16 @@ static NodeList keys_with_ordinals(Context *cx, NodeList keys) {
 }
 
 /* ---- Relations ---- */
+
+/* Else a slip such as `t FULL ANTI JOIN u` would be another join, of a table called FULL. */
+const char *syntax_bare_alias(Parser *parser, const char *name, Span at) {
+    static const char *const join_words[] = {"anti", "cross", "full", "inner",
+                                             "left", "right", "semi", NULL};
+    if (parser->text[at.start] != '`' && is_among(name, join_words)) {
+        syntax_error(parser, at);
+    }
+    return name;
+}
 
 Node *syntax_aliased(Parser *parser, Node *relation, TableAlias alias) {
     if (alias.columns.count) {
@@ -209,6 +205,12 @@ Node *syntax_values(Parser *parser, NodeList rows, TableAlias alias) {
     cx->span = whole;
     Node *table = make_unresolved_inline_table(cx, alias.columns, rows);
     return syntax_aliased(parser, table, (TableAlias){.name = alias.name});
+}
+
+Node *syntax_lateral_view(Parser *parser, Node *input, Node *generator, bool outer,
+                          TableAlias alias) {
+    StringList qualifier = alias.name ? syntax_one_name(parser, alias.name) : (StringList){0};
+    return make_lateral_view(parser->cx, generator, outer, qualifier, alias.columns, input);
 }
 
 Node *syntax_join(Parser *parser, Node *left, const JoinStep *step) {
@@ -285,6 +287,13 @@ Branches syntax_union(Parser *parser, Branches left, Branches right, bool all) {
     PUSH(parser->cx, left.inputs, syntax_query(parser, right));
     left.distinct = !all;
     return left;
+}
+
+Branches syntax_set_operation(Parser *parser, NodeKind kind, Branches left, Branches right,
+                              bool all) {
+    Node *operation = (kind == NODE_INTERSECT ? make_intersect : make_except)(
+        parser->cx, all, syntax_query(parser, left), syntax_query(parser, right));
+    return syntax_branch(parser, operation);
 }
 
 Node *syntax_query(Parser *parser, Branches branches) {

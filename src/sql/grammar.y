@@ -1,5 +1,6 @@
 /* The grammar of Spark SQL. scanner.l decides which words are keywords, and actions.c builds the
- * nodes that take more than a line. */
+ * nodes that take more than a line. Its parts, in order: statements, columns and types, queries,
+ * SELECT, FROM, expressions, calls, windows, names and literals. */
 
 %require "3.8"
 %define api.prefix {sql_yy}
@@ -37,6 +38,9 @@ int sql_yylex(SQL_YYSTYPE *value, Span *span, Parser *parser);
 #define START(list, item) do { memset(&(list), 0, sizeof(list)); PUSH(CX, list, item); } while (0)
 #define APPEND(list, from, item) do { (list) = (from); PUSH(CX, list, item); } while (0)
 #define LIST(builder) node_list(builder)
+#define FUNCTION(name, ...) make_unresolved_function(CX, name, NODES(CX, __VA_ARGS__))
+#define NOT_IF(negated, test) syntax_negate_if(parser, negated, test)
+#define QUERY(branches) syntax_query(parser, branches)
 #define OPERATOR(function, ...) syntax_operator(parser, function, NODES(CX, __VA_ARGS__))
 #define NO_NAMES ((StringList){NULL, 0})
 #define AFTER_INTERVAL(span) parser->buffer + (span).start + 8, (span).end - (span).start - 8
@@ -69,7 +73,6 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
     ColumnDefinition column;
     ColumnDefinitions columns;
     StatementOption option;
-    StatementOptions options;
 }
 
 /* The scanner tests ranges of tokens, so the order within these four groups matters. */
@@ -80,8 +83,9 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 /* Those that end an operand. */
 %token <name> NAME WITH_GROUPING
 %token <flag> NULLS_ORDER NULL_TREATMENT
-%token NUMBER STRING INTERVAL INTERVAL_TYPE ARRAY_CLOSE STAR NULL TRUE FALSE END ASC DESC ROWS RANGE
-%token LIMIT_ALL SHOW_TABLES SHOW_VIEWS SHOW_DATABASES SHOW_FUNCTIONS SHOW_COLUMNS
+%token NUMBER STRING INTERVAL INTERVAL_TYPE TIMESTAMP_NTZ ARRAY_CLOSE STAR NULL TRUE FALSE END
+%token ASC DESC ROWS RANGE LIMIT_ALL
+%token SHOW_TABLES SHOW_VIEWS SHOW_DATABASES SHOW_FUNCTIONS SHOW_COLUMNS
 
 /* Those after which the words of commands are still keywords. */
 %token EXPLAIN CREATE DROP OR_REPLACE GLOBAL TEMPORARY
@@ -95,7 +99,7 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 %token <join_kind> JOIN
 %token <bound> FIXED_BOUND
 %token ALL ANALYZE AND ANY ARRAY_OPEN ARROW AS AT_LEAST AT_MOST BETWEEN BY_NAME CACHE CASE CLEAR_CACHE
-%token COMMENT COMPUTE_STATISTICS CONCAT DATABASE DISTINCT DIV DOUBLE_COLON ELSE ESCAPE EXCEPT
+%token CLUSTER_BY COMMENT COMPUTE_STATISTICS CONCAT DATABASE DISTINCT DIV DOUBLE_COLON ELSE ESCAPE EXCEPT
 %token EXCEPT_COLUMNS EXISTS FILTER FOLLOWING FOR FOR_ALL_COLUMNS FOR_COLUMNS GROUPING_SETS GROUP_BY
 %token HAVING HINT_CLOSE HINT_OPEN IF_EXISTS IF_NOT_EXISTS IN INDEX INTERSECT IS LATERAL LIMIT
 %token LOCATION NATURAL NOT OFFSET ON OPTIONS OR ORDER_BY OVER PARTITION PARTITIONED_BY PARTITION_BY
@@ -105,28 +109,27 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 %type <node> query bare_query parenthesized_query organized_query ordered_query distributed_query
 %type <node> limit definition select item star where having window_definition hint
 %type <node> from from_list relation aliased_relation nested_relation joined_relations
-%type <node> table_function inline_table generator
+%type <node> table table_function inline_table generator
 %type <node> expression conjunction predicate value primary literal argument tuple_item attribute
 %type <node> call plain_call filter window frame_bound sort_item branch operand otherwise
-%type <list> group_by windows hints optional_arguments partition_by order_by frame
+%type <list> group_by windows optional_arguments partition_by order_by frame
 %type <nodes> definitions items expressions arguments tuple_items attributes sort_items branches
-%type <nodes> and_chain or_chain hint_list window_definitions numbers
-%type <nodes> partition_values
+%type <nodes> and_chain or_chain hints hint_list window_definitions numbers partition_values
 %type <branches> term compound_term
 %type <limits> limits
 %type <select> select_list
 %type <join> join join_condition
-%type <alias> alias optional_alias
-%type <name> name text option_key option_value
-%type <names> names qualified_name
+%type <flag> lateral
+%type <alias> alias optional_alias view_alias
+%type <name> name alias_name text option_key option_value
+%type <names> names commented_names qualified_name
 %type <string> string
-%type <flag> distinct all not ascending null_treatment not_null
+%type <flag> distinct all not ascending null_treatment constraints
 %type <unit> frame_unit
 %type <type> type
 %type <column> column
 %type <columns> columns
 %type <option> option
-%type <options> options
 
 /* A closing parenthesis belongs to a query if it can, a comma to the rows of VALUES, and IGNORE
  * NULLS to the call before it. */
@@ -163,33 +166,35 @@ statement:
   command
 | EXPLAIN command                       { syntax_explain(parser, "simple", @EXPLAIN); }
 | EXPLAIN NAME command                  { syntax_explain(parser, $NAME, @NAME); }
-| EXPLAIN NAME[word] NAME[mode] command { syntax_expect(parser, $word, "mode", @word);
-                                          syntax_explain(parser, $mode, @mode); }
+| EXPLAIN NAME[word] NAME[mode] command
+    { syntax_expect(parser, $word, "mode", @word); syntax_explain(parser, $mode, @mode); }
 ;
 
 command:
   body                                  { STATEMENT->kind = STATEMENT_QUERY; }
 | insert
-| WITH definitions insert               { STATEMENT->query = make_unresolved_with(CX, $WITH, LIST($definitions), STATEMENT->query); }
-| SET TEXT                              { STATEMENT->kind = STATEMENT_SET; syntax_setting(parser, @TEXT); }
-| RESET TEXT                            { STATEMENT->kind = STATEMENT_RESET; syntax_setting(parser, @TEXT); }
+| WITH definitions insert
+    { STATEMENT->query = make_unresolved_with(CX, $WITH, LIST($definitions), STATEMENT->query); }
+| SET TEXT
+    { STATEMENT->kind = STATEMENT_SET; syntax_setting(parser, @TEXT); }
+| RESET TEXT
+    { STATEMENT->kind = STATEMENT_RESET; syntax_setting(parser, @TEXT); }
 | CREATE create_flags VIEW if_not_exists target optional_columns create_clauses optional_body
-    {   STATEMENT->kind = STATEMENT_CREATE_VIEW;
-        if (!STATEMENT->query && !STATEMENT->format) {
-            syntax_error(parser, yylloc);
-        }
-    }
+    { syntax_create(parser, STATEMENT_CREATE_VIEW, yylloc); }
 | CREATE create_flags TABLE if_not_exists target optional_columns create_clauses optional_body
-                                        { STATEMENT->kind = STATEMENT_CREATE_TABLE; }
+    { syntax_create(parser, STATEMENT_CREATE_TABLE, yylloc); }
+| CREATE create_flags TABLE if_not_exists target LIKE
+    { syntax_refuse(parser, @LIKE, "CREATE TABLE ... LIKE"); }
 | CREATE DATABASE if_not_exists target optional_comment
-                                        { STATEMENT->kind = STATEMENT_CREATE_DATABASE; }
+    { STATEMENT->kind = STATEMENT_CREATE_DATABASE; }
 | CREATE INDEX if_not_exists name ON optional_table target column_names
-                                        { STATEMENT->kind = STATEMENT_CREATE_INDEX; STATEMENT->index = $name; }
-| DROP TABLE if_exists target           { STATEMENT->kind = STATEMENT_DROP_TABLE; }
+    { STATEMENT->kind = STATEMENT_CREATE_INDEX; STATEMENT->index = $name; }
+| DROP TABLE if_exists target purge     { STATEMENT->kind = STATEMENT_DROP_TABLE; }
 | DROP VIEW if_exists target            { STATEMENT->kind = STATEMENT_DROP_VIEW; }
 | DROP DATABASE if_exists target drop_behavior
-                                        { STATEMENT->kind = STATEMENT_DROP_DATABASE; }
-| DROP INDEX if_exists name index_table { STATEMENT->kind = STATEMENT_DROP_INDEX; STATEMENT->index = $name; }
+    { STATEMENT->kind = STATEMENT_DROP_DATABASE; }
+| DROP INDEX if_exists name index_table
+    { STATEMENT->kind = STATEMENT_DROP_INDEX; STATEMENT->index = $name; }
 | TRUNCATE target                       { STATEMENT->kind = STATEMENT_TRUNCATE; }
 | USE target                            { STATEMENT->kind = STATEMENT_USE; }
 | CACHE target cache_options cache_body { STATEMENT->kind = STATEMENT_CACHE; }
@@ -200,39 +205,57 @@ command:
 | SHOW_VIEWS in_database pattern        { STATEMENT->kind = STATEMENT_SHOW_VIEWS; }
 | SHOW_DATABASES pattern                { STATEMENT->kind = STATEMENT_SHOW_DATABASES; }
 | SHOW_FUNCTIONS pattern                { STATEMENT->kind = STATEMENT_SHOW_FUNCTIONS; }
-| SHOW_COLUMNS from_or_in target        { STATEMENT->kind = STATEMENT_SHOW_COLUMNS; }
-| DESCRIBE target                       { STATEMENT->kind = STATEMENT_DESCRIBE_TABLE; STATEMENT->extended = $DESCRIBE; }
+| SHOW_COLUMNS from_or_in target columns_in
+    { STATEMENT->kind = STATEMENT_SHOW_COLUMNS; }
+| DESCRIBE target
+    { STATEMENT->kind = STATEMENT_DESCRIBE_TABLE; STATEMENT->extended = $DESCRIBE; }
 | DESCRIBE body                         { STATEMENT->kind = STATEMENT_DESCRIBE_QUERY; }
 | ANALYZE target statistics             { STATEMENT->kind = STATEMENT_ANALYZE; }
 ;
 
 insert:
   INSERT optional_table target partition insert_columns body
-                                        { STATEMENT->kind = STATEMENT_INSERT; STATEMENT->overwrite = $INSERT; }
+    { STATEMENT->kind = STATEMENT_INSERT; STATEMENT->overwrite = $INSERT; }
 | INSERT optional_table target partition body
-                                        { STATEMENT->kind = STATEMENT_INSERT; STATEMENT->overwrite = $INSERT; }
+    { STATEMENT->kind = STATEMENT_INSERT; STATEMENT->overwrite = $INSERT; }
 ;
 
 insert_columns: column_names | BY_NAME  { STATEMENT->by_name = true; };
-column_names: '(' names ')'             { STATEMENT->column_names = names_list($names); };
+column_names: '(' commented_names ')'   { STATEMENT->column_names = names_list($commented_names); };
 
-partition: %empty | PARTITION '(' partition_values ')' { STATEMENT->partition = LIST($partition_values); };
+commented_names:
+  name optional_comment                 { START($$, $name); }
+| commented_names[list] ',' name optional_comment
+    { APPEND($$, $list, $name); }
+;
+
+partition: %empty | PARTITION '(' partition_values ')'
+    { STATEMENT->partition = LIST($partition_values); };
 
 /* A column with no value is filled from the query, like any other. */
 partition_values:
   name                                  { $$ = (NodeBuilder){0}; }
-| name '=' value                        { START($$, make_named_expression(CX, $value, syntax_one_name(parser, $name))); }
+| name '=' value                        { START($$, syntax_named(parser, $value, $name)); }
 | partition_values[list] ',' name       { $$ = $list; }
 | partition_values[list] ',' name '=' value
-                                        { APPEND($$, $list, make_named_expression(CX, $value, syntax_one_name(parser, $name))); }
+    { APPEND($$, $list, syntax_named(parser, $value, $name)); }
 ;
 
-target: qualified_name                  { STATEMENT->name = names_list($qualified_name); STATEMENT->name_span = @$; };
-body: query                             { STATEMENT->query = $query; STATEMENT->query_text = syntax_text(parser, @$); };
+target:
+  qualified_name
+    { STATEMENT->name = names_list($qualified_name); STATEMENT->name_span = @$; }
+;
+
+body:
+  query
+    { STATEMENT->query = $query;
+      STATEMENT->query_span = @$;
+      STATEMENT->query_text = syntax_text(parser, @$); }
+;
 
 optional_body: %empty | AS body;
 cache_body: optional_body | body;
-cache_options: %empty | OPTIONS '(' options ')';
+cache_options: %empty | OPTIONS '(' ignored_options ')';
 optional_table: %empty | TABLE;
 optional_comment: %empty | COMMENT STRING;
 index_table: %empty | ON optional_table target;
@@ -240,6 +263,8 @@ if_exists: %empty | IF_EXISTS           { STATEMENT->if_exists = true; };
 if_not_exists: %empty | IF_NOT_EXISTS   { STATEMENT->if_not_exists = true; };
 from_or_in: FROM | IN;
 in_database: %empty | from_or_in target;
+columns_in: %empty | from_or_in name    { syntax_columns_in(parser, $name); };
+purge: %empty | NAME                    { syntax_expect(parser, $NAME, "purge", @NAME); };
 
 pattern:
   %empty
@@ -249,8 +274,9 @@ pattern:
 
 drop_behavior:
   %empty
-| NAME                                  { STATEMENT->cascade = !names_equal($NAME, "restrict");
-                                          syntax_expect(parser, $NAME, STATEMENT->cascade ? "cascade" : $NAME, @NAME); }
+| NAME
+    { STATEMENT->cascade = !names_equal($NAME, "restrict");
+      syntax_expect(parser, $NAME, STATEMENT->cascade ? "cascade" : $NAME, @NAME); }
 ;
 
 statistics:
@@ -273,29 +299,21 @@ create_clauses: %empty | create_clauses create_clause;
 
 create_clause:
   USING name                            { STATEMENT->format = syntax_lower(parser, $name); }
-| OPTIONS '(' options ')'
-    {   for (size_t i = 0; i < $options.count; i++) {
-            PUSH(CX, STATEMENT->options, $options.items[i]);
-        }
-    }
-| LOCATION text                         { PUSH(CX, STATEMENT->options, (StatementOption){"path", $text}); }
+| OPTIONS '(' kept_options ')'
+| LOCATION text
+    { PUSH(CX, STATEMENT->options, (StatementOption){"path", $text}); }
 | PARTITIONED_BY '(' names ')'          { STATEMENT->partitioned_by = names_list($names); }
-| PARTITIONED_BY '(' columns ')'
-    {   Names names = {0};
-        for (size_t i = 0; i < $columns.count; i++) {
-            PUSH(CX, STATEMENT->columns, $columns.items[i]);
-            PUSH(CX, names, $columns.items[i].name);
-        }
-        STATEMENT->partitioned_by = names_list(names);
-    }
+| PARTITIONED_BY '(' columns ')'        { syntax_partition_columns(parser, $columns); }
 | COMMENT STRING
-| TBLPROPERTIES '(' options ')'
+| TBLPROPERTIES '(' ignored_options ')'
 ;
 
-options:
-  option                                { START($$, $option); }
-| options[list] ',' option              { APPEND($$, $list, $option); }
+kept_options:
+  option                                { PUSH(CX, STATEMENT->options, $option); }
+| kept_options ',' option               { PUSH(CX, STATEMENT->options, $option); }
 ;
+
+ignored_options: option | ignored_options ',' option;
 
 option:
   option_key option_value               { $$ = (StatementOption){$option_key, $option_value}; }
@@ -329,13 +347,23 @@ columns:
 ;
 
 optional_colon: %empty | ':';
-column: name optional_colon type not_null optional_comment { $$ = (ColumnDefinition){$name, $type, $not_null}; };
-not_null: %empty { $$ = false; } | NOT NULL { $$ = true; };
+column:
+  name optional_colon type constraints
+    { $$ = (ColumnDefinition){$name, $type, $constraints}; }
+;
+
+/* Its value says whether NOT NULL is among them. */
+constraints:
+  %empty                                { $$ = false; }
+| constraints NOT NULL                  { $$ = true; }
+| constraints[earlier] COMMENT STRING   { $$ = $earlier; }
+;
 
 type:
   NAME                                  { $$ = syntax_type(parser, $NAME, NO_NODES); }
 | NAME '(' numbers ')'                  { $$ = syntax_type(parser, $NAME, LIST($numbers)); }
 | ARRAY_OPEN type[element] ARRAY_CLOSE  { $$ = syntax_array_type(parser, $element); }
+| TIMESTAMP_NTZ                         { $$ = type_of(TYPE_TIMESTAMP_NTZ); }
 | INTERVAL_TYPE                         { $$ = syntax_interval_type(parser, AFTER_INTERVAL(@$)); }
 ;
 
@@ -354,10 +382,12 @@ parenthesized_query:
 ;
 
 bare_query:
-  compound_term                         { $$ = syntax_query(parser, $compound_term); }
+  compound_term                         { $$ = QUERY($compound_term); }
 | organized_query
-| WITH definitions term                 { $$ = make_unresolved_with(CX, $WITH, LIST($definitions), syntax_query(parser, $term)); }
-| WITH definitions organized_query      { $$ = make_unresolved_with(CX, $WITH, LIST($definitions), $organized_query); }
+| WITH definitions term
+    { $$ = make_unresolved_with(CX, $WITH, LIST($definitions), QUERY($term)); }
+| WITH definitions organized_query
+    { $$ = make_unresolved_with(CX, $WITH, LIST($definitions), $organized_query); }
 ;
 
 definitions:
@@ -366,10 +396,12 @@ definitions:
 ;
 
 definition:
-  name AS parenthesized_query  { $$ = syntax_aliased(parser, $parenthesized_query, (TableAlias){$name, NO_NAMES}); }
-| name parenthesized_query              { $$ = syntax_aliased(parser, $parenthesized_query, (TableAlias){$name, NO_NAMES}); }
-| name '(' names ')' optional_as parenthesized_query
-                                        { $$ = syntax_aliased(parser, $parenthesized_query, (TableAlias){$name, names_list($names)}); }
+  name AS parenthesized_query[query]
+    { $$ = syntax_aliased(parser, $query, (TableAlias){$name, NO_NAMES}); }
+| name parenthesized_query[query]
+    { $$ = syntax_aliased(parser, $query, (TableAlias){$name, NO_NAMES}); }
+| name '(' names ')' optional_as parenthesized_query[query]
+    { $$ = syntax_aliased(parser, $query, (TableAlias){$name, names_list($names)}); }
 ;
 
 optional_as: %empty | AS;
@@ -378,7 +410,7 @@ optional_as: %empty | AS;
 organized_query:
   ordered_query
 | ordered_query limits                  { $$ = syntax_limited(parser, $ordered_query, $limits); }
-| term limits                           { $$ = syntax_limited(parser, syntax_query(parser, $term), $limits); }
+| term limits                           { $$ = syntax_limited(parser, QUERY($term), $limits); }
 ;
 
 limits:
@@ -388,13 +420,18 @@ limits:
 ;
 
 ordered_query:
-  term ORDER_BY sort_items windows      { $$ = syntax_order_by(parser, syntax_query(parser, $term), LIST($sort_items), $windows); }
+  term ORDER_BY sort_items windows
+    { $$ = syntax_order_by(parser, QUERY($term), LIST($sort_items), $windows); }
+| term CLUSTER_BY sort_items
+    { $$ = syntax_order_by(parser, QUERY($term), LIST($sort_items), NO_NODES); }
 | distributed_query
-| distributed_query ORDER_BY sort_items { $$ = syntax_order_by(parser, $distributed_query, LIST($sort_items), NO_NODES); }
+| distributed_query ORDER_BY sort_items
+    { $$ = syntax_order_by(parser, $distributed_query, LIST($sort_items), NO_NODES); }
 ;
 
 distributed_query:
-  term PARTITION_BY expressions         { $$ = make_unresolved_hint(CX, "repartition", LIST($expressions), syntax_query(parser, $term)); }
+  term PARTITION_BY expressions
+    { $$ = make_unresolved_hint(CX, "repartition", LIST($expressions), QUERY($term)); }
 ;
 
 limit: LIMIT expression { $$ = $expression; } | LIMIT_ALL { $$ = NULL; };
@@ -407,10 +444,12 @@ term:
 compound_term:
   select                                { $$ = syntax_branch(parser, $select); }
 | inline_table                          { $$ = syntax_branch(parser, $inline_table); }
-| TABLE qualified_name                  { $$ = syntax_branch(parser, make_unresolved_relation(CX, names_list($qualified_name))); }
+| TABLE table                           { $$ = syntax_branch(parser, $table); }
 | term[left] UNION all term[right]      { $$ = syntax_union(parser, $left, $right, $all); }
-| term[left] INTERSECT all term[right]  { $$ = syntax_branch(parser, make_intersect(CX, $all, syntax_query(parser, $left), syntax_query(parser, $right))); }
-| term[left] EXCEPT all term[right]     { $$ = syntax_branch(parser, make_except(CX, $all, syntax_query(parser, $left), syntax_query(parser, $right))); }
+| term[left] INTERSECT all term[right]
+    { $$ = syntax_set_operation(parser, NODE_INTERSECT, $left, $right, $all); }
+| term[left] EXCEPT all term[right]
+    { $$ = syntax_set_operation(parser, NODE_EXCEPT, $left, $right, $all); }
 ;
 
 all: %empty { $$ = false; } | DISTINCT { $$ = false; } | ALL { $$ = true; };
@@ -420,34 +459,34 @@ distinct: %empty { $$ = false; } | DISTINCT { $$ = true; } | ALL { $$ = false; }
 
 select:
   select_list where group_by having windows
-                                        { $$ = syntax_select(parser, $select_list, $where, $group_by, $having, $windows); }
+    { $$ = syntax_select(parser, $select_list, $where, $group_by, $having, $windows); }
 | select_list from where group_by having windows
-                                        { $select_list->from = $from;
-                                          $$ = syntax_select(parser, $select_list, $where, $group_by, $having, $windows); }
+    { $select_list->from = $from;
+      $$ = syntax_select(parser, $select_list, $where, $group_by, $having, $windows); }
 | from select_list where group_by having windows
-                                        { $select_list->from = $from;
-                                          $$ = syntax_select(parser, $select_list, $where, $group_by, $having, $windows); }
+    { $select_list->from = $from;
+      $$ = syntax_select(parser, $select_list, $where, $group_by, $having, $windows); }
 | from
 ;
 
 select_list:
-  SELECT hints distinct items           { $$ = NEW(CX, Select);
-                                          *$$ = (Select){$hints, LIST($items), $distinct, NULL}; }
+  SELECT hints distinct items
+    { $$ = NEW(CX, Select); *$$ = (Select){$hints, LIST($items), $distinct, NULL}; }
 ;
 
 hints:
-  %empty                                { $$ = NO_NODES; }
-| hints[earlier] HINT_OPEN hint_list HINT_CLOSE
-                                        { $$ = nodes_concat(CX, $earlier, LIST($hint_list)); }
+  %empty                                { $$ = (NodeBuilder){0}; }
+| hint_list HINT_CLOSE
 ;
 
 hint_list:
-  %empty                                { $$ = (NodeBuilder){0}; }
+  hints HINT_OPEN
 | hint_list[list] hint                  { APPEND($$, $list, $hint); }
-| hint_list[list] ','                   { $$ = $list; }
+| hint_list ','
 ;
 
-hint: generator | name                  { $$ = make_unresolved_function(CX, syntax_lower(parser, $name), NO_NODES); };
+hint: generator | name
+    { $$ = make_unresolved_function(CX, syntax_lower(parser, $name), NO_NODES); };
 
 items:
   item                                  { START($$, $item); }
@@ -457,16 +496,18 @@ items:
 item:
   star
 | expression                            { $$ = syntax_item(parser, $expression); }
-| expression name                       { $$ = make_named_expression(CX, $expression, syntax_one_name(parser, $name)); }
-| expression AS name                    { $$ = make_named_expression(CX, $expression, syntax_one_name(parser, $name)); }
-| expression AS '(' names ')'           { $$ = make_named_expression(CX, $expression, names_list($names)); }
+| expression name                       { $$ = syntax_named(parser, $expression, $name); }
+| expression AS name                    { $$ = syntax_named(parser, $expression, $name); }
+| expression AS '(' names ')'
+    { $$ = make_named_expression(CX, $expression, names_list($names)); }
 ;
 
 star:
   STAR                                  { $$ = make_star(CX, NO_NAMES, NO_NODES); }
-| qualified_name '.' STAR               { $$ = make_star(CX, names_list($qualified_name), NO_NODES); }
+| qualified_name '.' STAR
+    { $$ = make_star(CX, names_list($qualified_name), NO_NODES); }
 | star[whole] EXCEPT_COLUMNS '(' attributes ')'
-                                        { $$ = make_star(CX, $whole->star.qualifier, LIST($attributes)); }
+    { $$ = make_star(CX, $whole->star.qualifier, LIST($attributes)); }
 ;
 
 attributes:
@@ -480,9 +521,10 @@ having: %empty { $$ = NULL; } | HAVING expression { $$ = $expression; };
 group_by:
   %empty                                { $$ = NO_NODES; }
 | GROUP_BY expressions                  { $$ = LIST($expressions); }
-| GROUP_BY expressions WITH_GROUPING    { $$ = NODES(CX, make_unresolved_function(CX, $WITH_GROUPING, LIST($expressions))); }
+| GROUP_BY expressions WITH_GROUPING
+    { $$ = NODES(CX, make_unresolved_function(CX, $WITH_GROUPING, LIST($expressions))); }
 | GROUP_BY expressions[columns] GROUPING_SETS '(' expressions[sets] ')'
-                                        { $$ = NODES(CX, make_grouping_set_list(CX, LIST($sets), LIST($columns))); }
+    { $$ = NODES(CX, make_grouping_set_list(CX, LIST($sets), LIST($columns))); }
 ;
 
 sort_items:
@@ -491,8 +533,10 @@ sort_items:
 ;
 
 sort_item:
-  expression ascending                  { $$ = make_sort_order(CX, $expression, $ascending, $ascending); }
-| expression ascending NULLS_ORDER      { $$ = make_sort_order(CX, $expression, $ascending, $NULLS_ORDER); }
+  expression ascending
+    { $$ = make_sort_order(CX, $expression, $ascending, $ascending); }
+| expression ascending NULLS_ORDER
+    { $$ = make_sort_order(CX, $expression, $ascending, $NULLS_ORDER); }
 ;
 
 ascending: %empty { $$ = true; } | ASC { $$ = true; } | DESC { $$ = false; };
@@ -501,54 +545,63 @@ ascending: %empty { $$ = true; } | ASC { $$ = true; } | DESC { $$ = false; };
 
 from:
   FROM from_list                        { $$ = $from_list; }
-| from[input] LATERAL_VIEW generator name
-                                        { $$ = make_lateral_view(CX, $generator, $LATERAL_VIEW, syntax_one_name(parser, $name), NO_NAMES, $input); }
-| from[input] LATERAL_VIEW generator name names
-                                        { $$ = make_lateral_view(CX, $generator, $LATERAL_VIEW, syntax_one_name(parser, $name), names_list($names), $input); }
-| from[input] LATERAL_VIEW generator name AS names
-                                        { $$ = make_lateral_view(CX, $generator, $LATERAL_VIEW, syntax_one_name(parser, $name), names_list($names), $input); }
-| from[input] LATERAL_VIEW generator AS names
-                                        { $$ = make_lateral_view(CX, $generator, $LATERAL_VIEW, NO_NAMES, names_list($names), $input); }
+| from[input] LATERAL_VIEW[outer] generator view_alias[alias]
+    { $$ = syntax_lateral_view(parser, $input, $generator, $outer, $alias); }
+;
+
+view_alias:
+  name                                  { $$ = (TableAlias){$name, NO_NAMES}; }
+| name optional_as names                { $$ = (TableAlias){$name, names_list($names)}; }
+| AS names                              { $$ = (TableAlias){NULL, names_list($names)}; }
 ;
 
 generator:
-  name '(' optional_arguments ')'       { $$ = make_unresolved_function(CX, syntax_lower(parser, $name), $optional_arguments); }
+  name '(' optional_arguments ')'
+    { $$ = make_unresolved_function(CX, syntax_lower(parser, $name), $optional_arguments); }
 ;
 
 /* As in Spark, a comma binds as tightly as JOIN. */
 from_list:
   relation
-| from_list[left] ',' relation          { $$ = make_join(CX, JOIN_KIND_INNER, NO_NODES, $left, $relation); }
-| from_list[left] ',' LATERAL relation  { $$ = make_dependent_join(CX, JOIN_KIND_INNER, NO_NODES, $left, $relation); }
+| from_list[left] ',' relation
+    { $$ = make_join(CX, JOIN_KIND_INNER, NO_NODES, $left, $relation); }
+| from_list[left] ',' LATERAL relation
+    { $$ = make_dependent_join(CX, JOIN_KIND_INNER, NO_NODES, $left, $relation); }
 | from_list[left] join                  { $$ = syntax_join(parser, $left, $join); }
 | LATERAL relation                      { $$ = $relation; }
 ;
 
 join:
-  JOIN relation join_condition          { $$ = $join_condition; $$->kind = $JOIN; $$->right = $relation; }
-| JOIN LATERAL relation join_condition  { $$ = $join_condition; $$->kind = $JOIN; $$->right = $relation; $$->lateral = true; }
-| NATURAL JOIN relation                 { $$ = NEW(CX, JoinStep);
-                                          *$$ = (JoinStep){.kind = $JOIN, .natural = true, .right = $relation}; }
+  JOIN lateral relation join_condition
+    { $$ = $join_condition; $$->kind = $JOIN; $$->lateral = $lateral; $$->right = $relation; }
+| NATURAL JOIN relation
+    { $$ = NEW(CX, JoinStep);
+      *$$ = (JoinStep){.kind = $JOIN, .natural = true, .right = $relation}; }
 ;
+
+lateral: %empty { $$ = false; } | LATERAL { $$ = true; };
 
 join_condition:
   %empty                                { $$ = NEW(CX, JoinStep); }
 | ON expression                         { $$ = NEW(CX, JoinStep); $$->condition = $expression; }
-| USING '(' names ')'                   { $$ = NEW(CX, JoinStep); $$->using_names = names_list($names); }
+| USING '(' names ')'
+    { $$ = NEW(CX, JoinStep); $$->using_names = names_list($names); }
 ;
 
 relation:
   aliased_relation
 | inline_table
-| parenthesized_query                   { $$ = syntax_subquery(parser, $parenthesized_query, (TableAlias){0}); }
+| parenthesized_query
+    { $$ = syntax_subquery(parser, $parenthesized_query, (TableAlias){0}); }
 | nested_relation
 ;
 
 aliased_relation:
-  qualified_name optional_alias         { CX->span = parser->imposed_span.end ? CX->span : @qualified_name;
-                                          $$ = syntax_aliased(parser, make_unresolved_relation(CX, names_list($qualified_name)), $optional_alias); }
-| table_function optional_alias         { $$ = syntax_aliased(parser, $table_function, $optional_alias); }
-| parenthesized_query alias             { $$ = syntax_subquery(parser, $parenthesized_query, $alias); }
+  table optional_alias                  { $$ = syntax_aliased(parser, $table, $optional_alias); }
+| table_function optional_alias
+    { $$ = syntax_aliased(parser, $table_function, $optional_alias); }
+| parenthesized_query alias
+    { $$ = syntax_subquery(parser, $parenthesized_query, $alias); }
 | nested_relation alias                 { $$ = syntax_aliased(parser, $nested_relation, $alias); }
 ;
 
@@ -563,19 +616,31 @@ joined_relations:
 | joined_relations[left] join           { $$ = syntax_join(parser, $left, $join); }
 ;
 
-table_function:
-  name '(' optional_arguments ')'       { $$ = make_unresolved_table_function(CX, syntax_lower(parser, $name), $optional_arguments); }
+table:
+  qualified_name
+    { $$ = make_unresolved_relation(CX, names_list($qualified_name)); }
 ;
 
-inline_table: VALUES expressions optional_alias { $$ = syntax_values(parser, LIST($expressions), $optional_alias); };
+table_function:
+  name '(' optional_arguments ')'
+    { $$ = make_unresolved_table_function(CX, syntax_lower(parser, $name), $optional_arguments); }
+;
+
+inline_table:
+  VALUES expressions optional_alias
+    { $$ = syntax_values(parser, LIST($expressions), $optional_alias); }
+;
 
 optional_alias: %empty %prec SHORTER { $$ = (TableAlias){0}; } | alias;
 
 alias:
-  name                                  { $$ = (TableAlias){$name, NO_NAMES}; }
-| AS name                               { $$ = (TableAlias){$name, NO_NAMES}; }
-| name '(' names ')'                    { $$ = (TableAlias){$name, names_list($names)}; }
-| AS name '(' names ')'                 { $$ = (TableAlias){$name, names_list($names)}; }
+  alias_name                            { $$ = (TableAlias){$alias_name, NO_NAMES}; }
+| alias_name '(' names ')'              { $$ = (TableAlias){$alias_name, names_list($names)}; }
+;
+
+alias_name:
+  name                                  { $$ = syntax_bare_alias(parser, $name, @name); }
+| AS name                               { $$ = $name; }
 ;
 
 /* ---- Expressions ---- */
@@ -589,7 +654,8 @@ expression: conjunction | or_chain      { $$ = syntax_chain(parser, NODE_OR, LIS
 conjunction: predicate | and_chain      { $$ = syntax_chain(parser, NODE_AND, LIST($and_chain)); };
 
 or_chain:
-  conjunction[left] OR conjunction[right] { START($$, $left); PUSH(CX, $$, $right); }
+  conjunction[left] OR conjunction[right]
+    { START($$, $left); PUSH(CX, $$, $right); }
 | or_chain[list] OR conjunction         { APPEND($$, $list, $conjunction); }
 ;
 
@@ -604,22 +670,29 @@ predicate:
   value
 | NOT predicate[child]                  { $$ = make_not(CX, $child); }
 | value[a] not BETWEEN value[low] AND value[high]
-                                        { $$ = syntax_negate_if(parser, $not, make_between(CX, $a, $low, $high)); }
-| value not IN '(' arguments ')'        { $$ = syntax_negate_if(parser, $not, make_in(CX, $value, LIST($arguments))); }
-| value not IN parenthesized_query      { NodeList values = $value->kind == NODE_TUPLE ? $value->tuple.values : NODES(CX, $value);
-                                          $$ = syntax_negate_if(parser, $not, make_in_subquery(CX, values, $parenthesized_query)); }
-| value[a] not LIKE value[pattern]      { $$ = syntax_negate_if(parser, $not, OPERATOR($LIKE, $a, $pattern)); }
+    { $$ = NOT_IF($not, make_between(CX, $a, $low, $high)); }
+| value not IN '(' arguments ')'
+    { $$ = NOT_IF($not, make_in(CX, $value, LIST($arguments))); }
+| value not IN parenthesized_query[query]
+    { $$ = NOT_IF($not, syntax_in_query(parser, $value, $query)); }
+| value[a] not LIKE value[pattern]      { $$ = NOT_IF($not, OPERATOR($LIKE, $a, $pattern)); }
 | value[a] not LIKE value[pattern] ESCAPE string
-                                        { $$ = syntax_negate_if(parser, $not, OPERATOR($LIKE, $a, $pattern, syntax_string(parser, $string))); }
-| value not LIKE ANY '(' expressions ')' { $$ = syntax_like_many(parser, $LIKE, $not, NODE_OR, $value, LIST($expressions)); }
-| value not LIKE ALL '(' expressions ')' { $$ = syntax_like_many(parser, $LIKE, $not, NODE_AND, $value, LIST($expressions)); }
-| value IS not NULL                     { $$ = $not ? make_is_not_null(CX, $value) : make_is_null(CX, $value); }
-| value IS not TRUE                     { $$ = syntax_negate_if(parser, $not, make_equal_null_safe(CX, $value, syntax_boolean(parser, true))); }
-| value IS not FALSE                    { $$ = syntax_negate_if(parser, $not, make_equal_null_safe(CX, $value, syntax_boolean(parser, false))); }
-| value IS not NAME                     { syntax_expect(parser, $NAME, "unknown", @NAME);
-                                          Node *null = make_literal(CX, value_null(), type_of(TYPE_BOOLEAN));
-                                          $$ = syntax_negate_if(parser, $not, make_equal_null_safe(CX, $value, null)); }
-| value[a] IS not DISTINCT FROM value[b] { $$ = syntax_negate_if(parser, !$not, make_equal_null_safe(CX, $a, $b)); }
+    { $$ = NOT_IF($not, OPERATOR($LIKE, $a, $pattern, syntax_string(parser, $string))); }
+| value not LIKE ANY '(' expressions ')'
+    { $$ = syntax_like_many(parser, $LIKE, $not, NODE_OR, $value, LIST($expressions)); }
+| value not LIKE ALL '(' expressions ')'
+    { $$ = syntax_like_many(parser, $LIKE, $not, NODE_AND, $value, LIST($expressions)); }
+| value IS not NULL
+    { $$ = $not ? make_is_not_null(CX, $value) : make_is_null(CX, $value); }
+| value IS not TRUE
+    { $$ = syntax_is(parser, $value, $not, value_integer(true)); }
+| value IS not FALSE
+    { $$ = syntax_is(parser, $value, $not, value_integer(false)); }
+| value IS not NAME
+    { syntax_expect(parser, $NAME, "unknown", @NAME);
+      $$ = syntax_is(parser, $value, $not, value_null()); }
+| value[a] IS not DISTINCT FROM value[b]
+    { $$ = NOT_IF(!$not, make_equal_null_safe(CX, $a, $b)); }
 ;
 
 value:
@@ -658,13 +731,16 @@ primary:
 | '(' ')'                               { $$ = make_tuple(CX, NO_NODES); }
 | '(' expression ')'                    { $$ = $expression; }
 | '(' tuple_items ')'                   { $$ = make_tuple(CX, LIST($tuple_items)); }
-| GROUPING_SETS '(' expressions ')'     { $$ = make_grouping_set_list(CX, LIST($expressions), NO_NODES); }
-| CASE operand branches otherwise END   { $$ = syntax_case(parser, $operand, LIST($branches), $otherwise); }
+| GROUPING_SETS '(' expressions ')'
+    { $$ = make_grouping_set_list(CX, LIST($expressions), NO_NODES); }
+| CASE operand branches otherwise END
+    { $$ = syntax_case(parser, $operand, LIST($branches), $otherwise); }
 | primary[array] '[' value ']'          { $$ = OPERATOR("subscript", $array, $value); }
 | primary[child] DOUBLE_COLON type      { $$ = make_cast(CX, $child, $type); }
 ;
 
-tuple_item: expression | expression AS name { $$ = $expression; };
+tuple_item: expression | expression AS name
+    { $$ = $expression; };
 
 tuple_items:
   tuple_item[a] ',' tuple_item[b]       { START($$, $a); PUSH(CX, $$, $b); }
@@ -673,7 +749,10 @@ tuple_items:
 
 operand: %empty { $$ = NULL; } | expression;
 otherwise: %empty { $$ = NULL; } | ELSE expression { $$ = $expression; };
-branch: WHEN expression[test] THEN expression[value] { $$ = make_when(CX, $test, $value); };
+branch:
+  WHEN expression[test] THEN expression[value]
+    { $$ = make_when(CX, $test, $value); }
+;
 
 branches:
   branch                                { START($$, $branch); }
@@ -684,34 +763,41 @@ branches:
 
 call:
   plain_call
-| plain_call OVER window                { $$ = make_unresolved_window_call(CX, $plain_call, $window); }
-| name '(' expression AS                { syntax_expect(parser, $name, names_equal($name, "try_cast") ? $name : "cast", @AS); }
-  type ')'                              { $$ = names_equal($name, "cast") ? make_cast(CX, $expression, $type) : make_try_cast(CX, $expression, $type); }
-| name '(' FROM expression ')'          { $$ = syntax_call_with_from(parser, $name, NODES(CX, $expression), @FROM); }
+| plain_call OVER window
+    { $$ = make_unresolved_window_call(CX, $plain_call, $window); }
+| name '(' expression AS
+    { syntax_expect(parser, $name, names_equal($name, "try_cast") ? $name : "cast", @AS); }
+  type ')'
+    { $$ = names_equal($name, "cast") ? make_cast(CX, $expression, $type)
+                                      : make_try_cast(CX, $expression, $type); }
+| name '(' FROM expression ')'
+    { $$ = syntax_call_with_from(parser, $name, NODES(CX, $expression), @FROM); }
 | name '(' expression[a] FROM expression[b] ')'
-                                        { $$ = syntax_call_with_from(parser, $name, NODES(CX, $a, $b), @FROM); }
+    { $$ = syntax_call_with_from(parser, $name, NODES(CX, $a, $b), @FROM); }
 | name '(' expression[a] FROM expression[b] FOR expression[c] ')'
-                                        { $$ = syntax_call_with_from(parser, $name, NODES(CX, $a, $b, $c), @FROM); }
+    { $$ = syntax_call_with_from(parser, $name, NODES(CX, $a, $b, $c), @FROM); }
 | name '(' expression[a] PLACING expression[b] FROM expression[c] ')'
-                                        { syntax_expect(parser, $name, "overlay", @PLACING); $$ = OPERATOR("overlay", $a, $b, $c); }
+    { syntax_expect(parser, $name, "overlay", @PLACING); $$ = OPERATOR("overlay", $a, $b, $c); }
 | name '(' expression[a] PLACING expression[b] FROM expression[c] FOR expression[d] ')'
-                                        { syntax_expect(parser, $name, "overlay", @PLACING); $$ = OPERATOR("overlay", $a, $b, $c, $d); }
-| TRIM_OPEN FROM expression ')'         { $$ = make_unresolved_function(CX, $TRIM_OPEN, NODES(CX, $expression)); }
+    { syntax_expect(parser, $name, "overlay", @PLACING); $$ = OPERATOR("overlay", $a, $b, $c, $d); }
+| TRIM_OPEN FROM expression ')'         { $$ = FUNCTION($TRIM_OPEN, $expression); }
 | TRIM_OPEN expression[a] FROM expression[b] ')'
-                                        { $$ = make_unresolved_function(CX, $TRIM_OPEN, NODES(CX, $a, $b)); }
-| POSITION '(' value[a] IN value[b] ')' { $$ = make_unresolved_function(CX, "position", NODES(CX, $a, $b)); }
-| POSITION '(' value ',' arguments ')'  { $$ = make_unresolved_function(CX, "position", nodes_concat(CX, NODES(CX, $value), LIST($arguments))); }
+    { $$ = FUNCTION($TRIM_OPEN, $a, $b); }
+| POSITION '(' value[a] IN value[b] ')' { $$ = FUNCTION("position", $a, $b); }
+| POSITION '(' value ',' arguments ')'
+    { $$ = make_unresolved_function(CX, "position",
+                                    nodes_concat(CX, NODES(CX, $value), LIST($arguments))); }
 ;
 
 plain_call:
   name '(' optional_arguments ')' filter null_treatment
-                                        { $$ = syntax_call(parser, $name, $optional_arguments, false, $filter, $null_treatment); }
+    { $$ = syntax_call(parser, $name, $optional_arguments, false, $filter, $null_treatment); }
 | name '(' ALL arguments ')' filter null_treatment
-                                        { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $null_treatment); }
+    { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $null_treatment); }
 | name '(' DISTINCT arguments ')' filter null_treatment
-                                        { $$ = syntax_call(parser, $name, LIST($arguments), true, $filter, $null_treatment); }
+    { $$ = syntax_call(parser, $name, LIST($arguments), true, $filter, $null_treatment); }
 | name '(' arguments NULL_TREATMENT ')' filter
-                                        { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $NULL_TREATMENT); }
+    { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $NULL_TREATMENT); }
 ;
 
 filter: %empty { $$ = NULL; } | FILTER '(' WHERE expression ')' { $$ = $expression; };
@@ -722,7 +808,7 @@ optional_arguments: %empty { $$ = NO_NODES; } | arguments { $$ = LIST($arguments
 argument:
   expression
 | star
-| name ARROW expression                 { $$ = make_named_expression(CX, $expression, syntax_one_name(parser, $name)); }
+| name ARROW expression                 { $$ = syntax_named(parser, $expression, $name); }
 ;
 
 arguments:
@@ -733,17 +819,21 @@ arguments:
 /* ---- Windows ---- */
 
 windows: %empty { $$ = NO_NODES; } | WINDOW window_definitions { $$ = LIST($window_definitions); };
-window_definition: name AS window       { $$ = make_named_expression(CX, $window, syntax_one_name(parser, $name)); };
+window_definition: name AS window       { $$ = syntax_named(parser, $window, $name); };
 
 window_definitions:
   window_definition                     { START($$, $window_definition); }
-| window_definitions[list] ',' window_definition { APPEND($$, $list, $window_definition); }
+| window_definitions[list] ',' window_definition
+    { APPEND($$, $list, $window_definition); }
 ;
 
 window:
   name                                  { $$ = make_window_reference(CX, $name); }
 | '(' NAME ')'                          { $$ = make_window_reference(CX, $NAME); }
-| '(' partition_by order_by frame ')'   { $$ = make_window_spec(CX, $partition_by, $order_by, $frame); }
+| '(' CLUSTER_BY expressions frame ')'
+    { $$ = make_window_spec(CX, LIST($expressions), NO_NODES, $frame); }
+| '(' partition_by order_by frame ')'
+    { $$ = make_window_spec(CX, $partition_by, $order_by, $frame); }
 ;
 
 partition_by: %empty { $$ = NO_NODES; } | PARTITION_BY expressions { $$ = LIST($expressions); };
@@ -752,15 +842,19 @@ frame_unit: ROWS { $$ = FRAME_UNIT_ROWS; } | RANGE { $$ = FRAME_UNIT_PEERS; };
 
 frame:
   %empty                                { $$ = NO_NODES; }
-| frame_unit frame_bound                { $$ = NODES(CX, make_frame(CX, $frame_unit, $frame_bound, make_bound(CX, BOUND_KIND_CURRENT_ROW, NO_NODES))); }
+| frame_unit frame_bound
+    { $$ = NODES(CX,
+                 make_frame(CX, $frame_unit, $frame_bound, make_bound(CX, BOUND_KIND_CURRENT_ROW, NO_NODES))); }
 | frame_unit BETWEEN frame_bound[start] AND frame_bound[end]
-                                        { $$ = NODES(CX, make_frame(CX, $frame_unit, $start, $end)); }
+    { $$ = NODES(CX, make_frame(CX, $frame_unit, $start, $end)); }
 ;
 
 frame_bound:
   FIXED_BOUND                           { $$ = make_bound(CX, $FIXED_BOUND, NO_NODES); }
-| value PRECEDING                       { $$ = make_bound(CX, BOUND_KIND_PRECEDING, NODES(CX, $value)); }
-| value FOLLOWING                       { $$ = make_bound(CX, BOUND_KIND_FOLLOWING, NODES(CX, $value)); }
+| value PRECEDING
+    { $$ = make_bound(CX, BOUND_KIND_PRECEDING, NODES(CX, $value)); }
+| value FOLLOWING
+    { $$ = make_bound(CX, BOUND_KIND_FOLLOWING, NODES(CX, $value)); }
 ;
 
 /* ---- Names and literals ---- */
@@ -781,7 +875,10 @@ qualified_name:
 | qualified_name[list] '.' NAME         { APPEND($$, $list, $NAME); }
 ;
 
-attribute: qualified_name               { $$ = make_unresolved_attribute(CX, names_list($qualified_name)); };
+attribute:
+  qualified_name
+    { $$ = make_unresolved_attribute(CX, names_list($qualified_name)); }
+;
 
 literal:
   NUMBER                                { $$ = syntax_number(parser, @$); }
@@ -789,14 +886,18 @@ literal:
 | NAME string                           { $$ = syntax_typed_literal(parser, $NAME, $string); }
 | INTERVAL                              { $$ = syntax_interval(parser, AFTER_INTERVAL(@$)); }
 | NULL                                  { $$ = syntax_null(parser); }
-| TRUE                                  { $$ = syntax_boolean(parser, true); }
-| FALSE                                 { $$ = syntax_boolean(parser, false); }
+| TRUE                                  { $$ = syntax_boolean(parser, value_integer(true)); }
+| FALSE                                 { $$ = syntax_boolean(parser, value_integer(false)); }
 ;
 
 /* Adjacent strings are one. */
 string:
-  STRING                                { $$ = text_make(CX); syntax_unquote(parser, &$$, @STRING); }
+  STRING
+    { $$ = text_make(CX); syntax_unquote(parser, &$$, @STRING); }
 | string[first] STRING                  { $$ = $first; syntax_unquote(parser, &$$, @STRING); }
 ;
 
-text: STRING                            { Text text = text_make(CX); syntax_unquote(parser, &text, @STRING); $$ = text_string(&text); };
+text:
+  STRING
+    { Text text = text_make(CX); syntax_unquote(parser, &text, @STRING); $$ = text_string(&text); }
+;

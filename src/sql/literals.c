@@ -98,8 +98,8 @@ Node *syntax_string(Parser *parser, Text string) {
     return make_literal(parser->cx, value_string(value), type_of(TYPE_STRING));
 }
 
-Node *syntax_boolean(Parser *parser, bool truth) {
-    return make_literal(parser->cx, value_integer(truth), type_of(TYPE_BOOLEAN));
+Node *syntax_boolean(Parser *parser, Value truth) {
+    return make_literal(parser->cx, truth, type_of(TYPE_BOOLEAN));
 }
 
 Node *syntax_null(Parser *parser) {

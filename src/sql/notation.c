@@ -6,8 +6,6 @@
 #include "types/function.h"
 #include "types/table.h"
 
-#include <ctype.h>
-
 enum {
     MOST_ITEMS = 100,         /* of a list */
     LONGEST_LINE = 64 * 1024, /* shared subtrees can make an expression's text vast */
@@ -27,8 +25,13 @@ typedef struct Slice {
 
 static void add_node(Printer *printer, Node *node);
 
-static bool slice_is(Slice slice, const char *word) {
-    return strncmp(word, slice.start, slice.length) == 0 && word[slice.length] == '\0';
+/* The words are so short that a loop beats a call of strncmp. */
+static inline bool slice_is(Slice slice, const char *word) {
+    size_t same = 0;
+    while (same < slice.length && word[same] == slice.start[same]) {
+        same++;
+    }
+    return same == slice.length && word[same] == '\0';
 }
 
 static void add_name(Text *text, const char *name) { text_add_printable(text, name, strlen(name)); }
@@ -77,15 +80,15 @@ const char *value_text(Context *cx, Type type, Value value) {
 
 static void add_call(Printer *printer, Node *call) {
     NodeList args = call->call.args;
-    const char *operator= call->call.function->operator;
+    const char *sign = call->call.function->operator;
     if (args.count == 1) {
-        text_add(printer->text, operator);
+        text_add(printer->text, sign);
         add_node(printer, args.items[0]);
         return;
     }
     text_add_char(printer->text, '(');
     add_node(printer, args.items[0]);
-    text_format(printer->text, " %s ", operator);
+    text_format(printer->text, " %s ", sign);
     add_node(printer, args.items[1]);
     text_add_char(printer->text, ')');
 }
@@ -150,17 +153,27 @@ static void add_nodes(Printer *printer, Node *holder, NodeList items, Slice name
     bool nests = slice_is(name, "and") && shown > 1 && !printer->notation->plain;
     bool is_struct = slice_is(name, "schema");
 
-    text_add(text, is_struct ? "struct<" : "");
-    text_repeat(text, '(', nests ? shown - 1 : 0);
+    if (is_struct) {
+        text_add(text, "struct<");
+    }
+    if (nests) {
+        text_repeat(text, '(', shown - 1);
+    }
     for (size_t i = 0; i < shown; i++) {
-        text_add(text, i ? style->separator : "");
+        for (const char *at = style->separator; i > 0 && *at; at++) {
+            text_add_char(text, *at);
+        }
         style->add_item(printer, items.items[i]);
-        text_repeat(text, ')', nests && i > 0);
+        if (nests && i > 0) {
+            text_add_char(text, ')');
+        }
     }
     if (shown < items.count) {
         text_format(text, "%s... %zu more", style->separator, items.count - shown);
     }
-    text_repeat(text, '>', is_struct);
+    if (is_struct) {
+        text_add_char(text, '>');
+    }
 }
 
 /* ---- Other fields ---- */
@@ -261,7 +274,7 @@ static bool field_is_set(const Node *node, const FieldSchema *field) {
 
 static Slice take_word(const char **at) {
     Slice word = {*at, 0};
-    while (islower((unsigned char)word.start[word.length]) || word.start[word.length] == '_') {
+    while (word.start[word.length] >= '_' && word.start[word.length] <= 'z') {
         word.length++;
     }
     *at += word.length;
@@ -290,9 +303,7 @@ static const char *skip_to_closing_brace(const char *at) {
 static const char *fill(Printer *printer, Node *node, const char *at) {
     while (*at && *at != '}') {
         if (*at != '{') {
-            size_t length = strcspn(at, "{}");
-            text_add_bytes(printer->text, at, length);
-            at += length;
+            text_add_char(printer->text, *at++);
             continue;
         }
         bool negated = at[1] == '!';

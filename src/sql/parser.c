@@ -1,7 +1,9 @@
-/* The parser's entry points, and the parts of commands that the grammar leaves to C. */
+/* The parser's entry points, and its errors. */
 #include "sql/syntax.h"
 
 #include <ctype.h>
+
+enum { QUOTED_AT_MOST = 60 };
 
 static Parser parse(Context *cx, const char *text, Goal goal, Span imposed_span) {
     Parser parser = {.cx = cx,
@@ -39,74 +41,41 @@ ColumnDefinitions parse_schema(Context *cx, const char *text) {
     return parse(cx, text, GOAL_SCHEMA, (Span){0}).statement->columns;
 }
 
-void syntax_explain(Parser *parser, const char *mode, Span at) {
-    static const char *const modes[] = {"simple", "extended", "formatted",
-                                        "cost",   "codegen",  "analyze"};
-    for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        if (names_equal(mode, modes[i])) {
-            Statement *explain = NEW(parser->cx, Statement);
-            *explain = (Statement){
-                .kind = STATEMENT_EXPLAIN, .mode = modes[i], .explained = parser->statement};
-            parser->statement = explain;
-            return;
-        }
-    }
-    syntax_error(parser, at);
-}
+/* ---- Errors ---- */
 
-/* Without the space, and then the quotes, around it. */
-static const char *stripped(Context *cx, const char *start, const char *end) {
-    while (start < end && isspace((uint8_t)*start)) {
-        start++;
-    }
-    while (start < end && (isspace((uint8_t)end[-1]) || end[-1] == ';')) {
-        end--;
-    }
-    if (end - start >= 2 && strchr("'\"`", *start) && end[-1] == *start) {
-        start++;
-        end--;
-    }
-    return string_copy_bytes(cx, start, end - start);
-}
-
-/* Comments count only after a space and outside quotes, since a value may be a path with `*`. */
-static const char *without_comments(Context *cx, const char *start, const char *end) {
-    Text text = text_make(cx);
-    char quote = 0;
-    for (const char *at = start; at < end; at++) {
-        bool may_open = !quote && (isspace((uint8_t)at[-1]) || at[-1] == ';');
-        const char *closer = !may_open                   ? NULL
-                             : strncmp(at, "--", 2) == 0 ? "\n"
-                             : strncmp(at, "/*", 2) == 0 ? "*/"
-                                                         : NULL;
-        if (closer) {
-            const char *close = strstr(at + 2, closer);
-            at = close ? close + strlen(closer) - 1 : end - 1;
-            continue;
-        }
-        quote = *at == quote ? 0 : !quote && strchr("'\"`", *at) ? *at : quote;
-        text_add_char(&text, *at);
-    }
-    return text_string(&text);
-}
-
-/* What follows SET is not SQL: a value such as 10MB or `*` stands unquoted. */
-void syntax_setting(Parser *parser, Span text) {
-    static const char time_zone[] = "time zone ";
+void syntax_error(Parser *parser, Span at) {
     Context *cx = parser->cx;
-    Statement *statement = parser->statement;
-    const char *start =
-        without_comments(cx, parser->buffer + text.start, parser->buffer + text.end);
-    const char *end = start + strlen(start);
-    const char *equals = memchr(start, '=', end - start);
-    const char *key = stripped(cx, start, equals ? equals : end);
-    if (equals) {
-        statement->key = key;
-        statement->value = stripped(cx, equals + 1, end);
-    } else if (strncasecmp(key, time_zone, strlen(time_zone)) == 0) {
-        statement->key = "spark.sql.session.timeZone";
-        statement->value = stripped(cx, key + strlen(time_zone), key + strlen(key));
-    } else if (*key && strcmp(key, "-v") != 0) {
-        statement->key = key;
+    if (at.start >= parser->length) {
+        size_t end = parser->length;
+        while (end > 1 && isspace((uint8_t)parser->text[end - 1])) {
+            end--;
+        }
+        raise_error_at(cx, (Span){end ? end - 1 : 0, end}, "PARSE_SYNTAX_ERROR",
+                       "Syntax error at or near end of input.");
     }
+    const char *token = parser->text + at.start;
+    size_t length = MIN(at.end - at.start, QUOTED_AT_MOST);
+    while (length > 1 && is_continuation_byte(token[length])) {
+        length--;
+    }
+    bool is_lone_quote = length == 1 && strchr("'\"`", *token);
+    raise_error_at(cx, at, "PARSE_SYNTAX_ERROR", "Syntax error at or near '%.*s'%s.", (int)length,
+                   token, is_lone_quote ? ": this quote is never closed" : "");
+}
+
+void syntax_expect(Parser *parser, const char *found, const char *wanted, Span at) {
+    if (!names_equal(found, wanted)) {
+        syntax_error(parser, at);
+    }
+}
+
+void syntax_refuse(Parser *parser, Span at, const char *feature) {
+    if (!feature) {
+        char *words = string_copy_bytes(parser->cx, parser->text + at.start, at.end - at.start);
+        for (char *letter = words; *letter; letter++) {
+            *letter = *letter >= 'a' && *letter <= 'z' ? (char)(*letter - 'a' + 'A') : *letter;
+        }
+        feature = words;
+    }
+    raise_error_at(parser->cx, at, "UNSUPPORTED_FEATURE", "%s is not supported.", feature);
 }

@@ -4,6 +4,9 @@
 
 #include "tree/node.h"
 
+/* The `c` of `a.b.c`. */
+static inline const char *last_part(StringList name) { return name.items[name.count - 1]; }
+
 /* Each kind's comment names the fields of Statement that it sets. */
 typedef enum StatementKind {
     STATEMENT_EMPTY,        /* nothing but comments and semicolons */
@@ -14,8 +17,8 @@ typedef enum StatementKind {
     STATEMENT_CREATE_VIEW,  /* name, replace, temporary, global, if_not_exists; then either query,
                                query_text and column_names, or format, options and columns */
     STATEMENT_CREATE_TABLE, /* name, replace, temporary, if_not_exists, columns, format, options,
-                               partitioned_by, query (may be NULL). LOCATION is the option "path".
-                             */
+                               partitioned_by; or query and column_names for the columns.
+                               LOCATION is the option "path". */
     STATEMENT_INSERT,       /* name, overwrite, by_name, column_names, partition, query */
     STATEMENT_DROP_TABLE,   /* name, if_exists */
     STATEMENT_DROP_VIEW,    /* name, if_exists */
@@ -57,6 +60,7 @@ typedef struct Statement {
     StatementKind kind;
     Node *query;            /* unresolved */
     const char *query_text; /* its source */
+    Span query_span;
 
     StringList name; /* the parts of `database.table` */
     Span name_span;

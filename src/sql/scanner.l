@@ -25,14 +25,17 @@ enum { BYTE_ORDER_MARK = 0xFEFF };
 #define AFTER_OPERAND(token) (yyextra->after_operand ? (token) : TOKEN_NAME)
 #define AFTER_LIKE(token) (yyextra->previous == TOKEN_LIKE ? (token) : TOKEN_NAME)
 #define WITH_VALUE(member, value, token) (yylval->member = (value), (token))
+#define REFUSE(feature) syntax_refuse(yyextra, matched_span(yyscanner), feature)
+#define REFUSE_AFTER_OPERAND(feature) (yyextra->after_operand ? REFUSE(feature), 0 : TOKEN_NAME)
 #define OPEN_COMMENT() \
     (yyextra->comment_depth = 1, yyextra->state_before_comment = YY_START, BEGIN(COMMENT))
 
+static Span matched_span(yyscan_t scanner);
 static bool takes_quantifier(int token);
 %}
 
 %s COMMAND
-%x COMMENT REST
+%x COMMENT REST AFTER_DOT
 
 blank     [ \t\r\n\f\v]
 gap       ({blank}|"--"[^\r\n]*[\r\n]|"/*"([^*]|"*"+[^*/])*"*"+"/")+
@@ -78,6 +81,12 @@ to_unit   {blank}+to{blank}+{unit}
 
 <REST>(.|\n)+                             { BEGIN(INITIAL); return TOKEN_TEXT; }
 
+<AFTER_DOT>{
+{blank}+                                  { }
+{word}                                    { BEGIN(INITIAL); return TOKEN_NAME; }
+.                                         { BEGIN(INITIAL); yyless(0); }
+}
+
     /* ---- The words that open a command ---- */
 <COMMAND>{
 explain                                   { return TOKEN_EXPLAIN; }
@@ -108,6 +117,32 @@ desc(ribe)?({gap}(table|query))?/{end}    { return WITH_VALUE(flag, false, TOKEN
 desc(ribe)?{gap}(table{gap})?(extended|formatted)/{end} {
                                             return WITH_VALUE(flag, true, TOKEN_DESCRIBE); }
 }
+
+    /* ---- What Spark has and planlab hasn't ---- */
+<COMMAND>{
+alter|update|delete|merge|replace         { REFUSE(NULL); }
+declare|execute|call|begin                { REFUSE(NULL); }
+load|msck|repair|add|list                 { REFUSE(NULL); }
+function|variable|procedure|materialized  { REFUSE(NULL); }
+comment{gap}on/{end}                      { REFUSE(NULL); }
+show{gap}(create|partitions|tblproperties|table|catalogs|current)/{end} { REFUSE(NULL); }
+desc(ribe)?{gap}(function|database|schema){blank}+/[a-z_`] { REFUSE("This kind of DESCRIBE"); }
+}
+pivot/{gap}?"("                           { return REFUSE_AFTER_OPERAND(NULL); }
+unpivot/{gap}?("("|include|exclude)       { return REFUSE_AFTER_OPERAND(NULL); }
+tablesample/{gap}?"("                     { return REFUSE_AFTER_OPERAND(NULL); }
+within{gap}group{blank}*/"("              { REFUSE("WITHIN GROUP"); }
+clustered{gap}by/{end}                    { REFUSE(NULL); }
+collate/{gap}[a-z`]                       { return REFUSE_AFTER_OPERAND(NULL); }
+default/{gap}                             { return yyextra->in_query ? TOKEN_NAME
+                                                : REFUSE_AFTER_OPERAND("A column's DEFAULT"); }
+"->"                                      { REFUSE("A lambda function"); }
+"|>"                                      { REFUSE("Pipe syntax"); }
+"?"                                       { REFUSE("A parameter"); }
+":"                                       { if (!yyextra->after_operand) {
+                                                REFUSE("A parameter");
+                                            }
+                                            return ':'; }
 
     /* ---- The clauses of commands ---- */
 insert{gap}into/{end}                     { return WITH_VALUE(flag, false, TOKEN_INSERT); }
@@ -203,7 +238,8 @@ group{gap}by/{end}                        { return TOKEN_GROUP_BY; }
 grouping{gap}sets/{end}                   { return TOKEN_GROUPING_SETS; }
 with{gap}rollup/{end}                     { return WITH_VALUE(name, "rollup", TOKEN_WITH_GROUPING); }
 with{gap}cube/{end}                       { return WITH_VALUE(name, "cube", TOKEN_WITH_GROUPING); }
-(order|sort|cluster){gap}by/{end}         { return TOKEN_ORDER_BY; }
+(order|sort){gap}by/{end}                 { return TOKEN_ORDER_BY; }
+cluster{gap}by/{end}                      { return TOKEN_CLUSTER_BY; }
 (partition|distribute){gap}by/{end}       { return TOKEN_PARTITION_BY; }
 limit{gap}all/{end}                       { return TOKEN_LIMIT_ALL; }
 nulls{gap}first/{end}                     { return WITH_VALUE(flag, true, TOKEN_NULLS_ORDER); }
@@ -217,7 +253,12 @@ current{gap}row/{end}                     { return WITH_VALUE(bound, BOUND_KIND_
     /* ---- Literals and names ---- */
 interval({blank}*{amount}{blank}*{unit})+{to_unit}?/{end} { return TOKEN_INTERVAL; }
 interval{blank}+{unit}{to_unit}?/{end}    { return TOKEN_INTERVAL_TYPE; }
-{number}{suffix}?                         { return TOKEN_NUMBER; }
+timestamp{gap}without{gap}time{gap}zone/{end} { return TOKEN_TIMESTAMP_NTZ; }
+{number}{suffix}?                         { if (yytext[0] != '.' || yyextra->previous != TOKEN_NAME) {
+                                                return TOKEN_NUMBER;
+                                            }
+                                            yyless(1); /* `t.1st` names a column */
+                                            return '.'; }
 "-"{blank}*{number}{suffix}?              { if (!yyextra->after_operand) {
                                                 return TOKEN_NUMBER;
                                             }
@@ -245,10 +286,16 @@ array{blank}*"<"                          { yyextra->type_depth++; return TOKEN_
 "::"                                      { return TOKEN_DOUBLE_COLON; }
 "=>"                                      { return TOKEN_ARROW; }
 "*"                                       { return yyextra->after_operand ? '*' : TOKEN_STAR; }
-[-+/%&|^~=<(),.:;\[\]]                     { return yytext[0]; }
+[-+/%&|^~=<(),.;\[\]]                     { return yytext[0]; }
 [\xC0-\xFF]{more}*|.                      { return TOKEN_SQL_YYUNDEF; }
 
 %%
+
+static Span matched_span(yyscan_t scanner) {
+    struct yyguts_t *yyg = scanner;
+    size_t start = yytext - yyextra->buffer;
+    return (Span){MIN(start, yyextra->length), MIN(start + yyleng, yyextra->length)};
+}
 
 static bool takes_quantifier(int token) {
     return token == TOKEN_SELECT || token == TOKEN_HINT_CLOSE || token == '(' ||
@@ -278,10 +325,9 @@ int sql_yylex(YYSTYPE *value, Span *span, Parser *parser) {
     }
     struct yyguts_t *yyg = parser->scanner;
     int token = scan(value, span, yyg);
-    size_t start = token ? (size_t)(yytext - parser->buffer) : parser->length;
-    *span = (Span){MIN(start, parser->length), MIN(start + yyleng, parser->length)};
+    *span = token ? matched_span(yyg) : (Span){parser->length, parser->length};
 
-    bool wants_name = parser->previous == '.' || (parser->previous == TOKEN_AS && parser->in_query);
+    bool wants_name = parser->previous == TOKEN_AS && parser->in_query;
     if (wants_name && token && token != TOKEN_NAME && is_word(yytext)) {
         token = TOKEN_NAME;
     }
@@ -289,7 +335,9 @@ int sql_yylex(YYSTYPE *value, Span *span, Parser *parser) {
         value->name = yytext[0] == '`' ? syntax_quoted_name(parser, *span)
                                        : string_copy_bytes(parser->cx, yytext, yyleng);
     }
-    if (YY_START == COMMAND && !opens_command(token)) {
+    if (token == '.') {
+        BEGIN(AFTER_DOT);
+    } else if (YY_START == COMMAND && !opens_command(token)) {
         BEGIN(INITIAL);
     }
     parser->in_query |= opens_query(token);
@@ -302,7 +350,11 @@ int sql_yylex(YYSTYPE *value, Span *span, Parser *parser) {
 /* Text pasted from a page may hold Unicode's other spaces. Each becomes as many plain ones as it has
  * bytes, so no offset moves; strings and quoted names are read from the original text. */
 static void blank_out_wide_spaces(char *text, size_t length) {
-    for (size_t at = 0, size = 1; at < length; at += size, size = 1) {
+    char all_bits = 0;
+    for (size_t at = 0; at < length; at++) {
+        all_bits |= text[at];
+    }
+    for (size_t at = 0, size = 1; all_bits & 0x80 && at < length; at += size, size = 1) {
         if (text[at] & 0x80) {
             int32_t code = 0;
             size = decode_character(text + at, length - at, &code);

@@ -56,8 +56,22 @@ static size_t read_until_closed(ScriptScanner *scanner, char byte) {
     return byte == '\\' && (inside == '\'' || inside == '"') ? 2 : 1;
 }
 
+/* Most bytes of a statement open, close and end nothing. */
+static size_t next_mark(const char *text, size_t at, size_t length) {
+    static const bool is_mark[256] = {
+        [';'] = true, ['-'] = true, ['/'] = true,  ['*'] = true,  ['\''] = true,
+        ['"'] = true, ['`'] = true, ['\\'] = true, ['\n'] = true, ['\r'] = true};
+    while (at < length && !is_mark[(uint8_t)text[at]]) {
+        at++;
+    }
+    return at;
+}
+
 bool script_find_end(ScriptScanner *scanner, const char *text, size_t length, bool is_whole) {
     while (scanner->offset < length) {
+        if (scanner->has_words || scanner->inside) {
+            scanner->offset = next_mark(text, scanner->offset, length - 1);
+        }
         char byte = text[scanner->offset];
         bool is_last = scanner->offset + 1 == length;
         if (is_last && !is_whole && byte && strchr("-/*\\", byte)) {

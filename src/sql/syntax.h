@@ -29,6 +29,14 @@ typedef struct Parser {
 /* Scans and parses all of the text (scanner.l). */
 void parser_run(Parser *parser);
 
+/* ---- Errors (parser.c) ---- */
+
+_Noreturn void syntax_error(Parser *parser, Span at);
+void syntax_expect(Parser *parser, const char *found, const char *wanted, Span at);
+
+/* For valid SQL that planlab lacks. With a NULL `feature`, the text at that place names it. */
+_Noreturn void syntax_refuse(Parser *parser, Span at, const char *feature);
+
 /* ---- What the grammar collects on the way to a node ---- */
 
 typedef ARRAY(const char *) Names;
@@ -58,7 +66,8 @@ typedef struct Limits {
 } Limits;
 
 typedef struct Select {
-    NodeList hints, items;
+    NodeBuilder hints;
+    NodeList items;
     bool distinct;
     Node *from;
 } Select;
@@ -70,7 +79,7 @@ const char *syntax_quoted_name(Parser *parser, Span span);
 
 Node *syntax_number(Parser *parser, Span span);
 Node *syntax_string(Parser *parser, Text string);
-Node *syntax_boolean(Parser *parser, bool truth);
+Node *syntax_boolean(Parser *parser, Value truth);
 Node *syntax_null(Parser *parser);
 Node *syntax_typed_literal(Parser *parser, const char *type_word, Text string);
 
@@ -85,8 +94,6 @@ Type syntax_interval_type(Parser *parser, const char *text, size_t length);
 
 /* ---- Expressions and queries (actions.c) ---- */
 
-_Noreturn void syntax_error(Parser *parser, Span at);
-void syntax_expect(Parser *parser, const char *found, const char *wanted, Span at);
 const char *syntax_text(Parser *parser, Span span);
 const char *syntax_lower(Parser *parser, const char *name);
 StringList syntax_one_name(Parser *parser, const char *name);
@@ -101,10 +108,16 @@ Node *syntax_call(Parser *parser, const char *name, NodeList args, bool distinct
                   bool ignore_nulls);
 Node *syntax_call_with_from(Parser *parser, const char *name, NodeList args, Span from);
 Node *syntax_item(Parser *parser, Node *expression);
+Node *syntax_named(Parser *parser, Node *expression, const char *name);
+Node *syntax_in_query(Parser *parser, Node *value, Node *query);
+Node *syntax_is(Parser *parser, Node *value, bool negated, Value truth);
 
+const char *syntax_bare_alias(Parser *parser, const char *name, Span at);
 Node *syntax_aliased(Parser *parser, Node *relation, TableAlias alias);
 Node *syntax_subquery(Parser *parser, Node *query, TableAlias alias);
 Node *syntax_values(Parser *parser, NodeList rows, TableAlias alias);
+Node *syntax_lateral_view(Parser *parser, Node *input, Node *generator, bool outer,
+                          TableAlias alias);
 Node *syntax_join(Parser *parser, Node *left, const JoinStep *step);
 Node *syntax_select(Parser *parser, const Select *select, Node *where, NodeList keys, Node *having,
                     NodeList windows);
@@ -112,11 +125,16 @@ Node *syntax_order_by(Parser *parser, Node *query, NodeList order, NodeList wind
 Node *syntax_limited(Parser *parser, Node *query, Limits limits);
 Branches syntax_branch(Parser *parser, Node *query);
 Branches syntax_union(Parser *parser, Branches left, Branches right, bool all);
+Branches syntax_set_operation(Parser *parser, NodeKind kind, Branches left, Branches right,
+                              bool all);
 Node *syntax_query(Parser *parser, Branches branches);
 
-/* ---- Commands (parser.c) ---- */
+/* ---- Commands (commands.c) ---- */
 
 void syntax_explain(Parser *parser, const char *mode, Span at);
 void syntax_setting(Parser *parser, Span text);
+void syntax_create(Parser *parser, StatementKind kind, Span last); /* of a table or a view */
+void syntax_partition_columns(Parser *parser, ColumnDefinitions columns);
+void syntax_columns_in(Parser *parser, const char *database);
 
 #endif

@@ -35,6 +35,7 @@ static const char *const queries[] = {
     "WITH c AS (SELECT * FROM t) SELECT explode(array(age)) FROM c UNION SELECT amount FROM c",
     "SELECT age FROM t GROUP BY age HAVING age IN (SELECT max(t.amount) FROM t u WHERE u.age = "
     "t.age)",
+    "SELECT * FROM (t JOIN t u USING (age, age)) v",
     "SELECT * FROM t, LATERAL (VALUES (age), (2.5))",
     "SELECT (SELECT 1), NOT age IN (SELECT 2) FROM t GROUP BY age IN (SELECT 2), (SELECT 1) + age, "
     "(SELECT 1) - age",
@@ -91,6 +92,8 @@ TEST(columns_are_named_as_in_spark) {
         {"CAST(1 AS DECIMAL(3, 1))", "CAST(1 AS DECIMAL(3,1))"},
         {"CASE age WHEN 1 THEN DATE '2020-01-02' END",
          "CASE WHEN (age = 1) THEN DATE '2020-01-02' END"},
+        {"sqrt(round(age))", "SQRT(round(age, 0))"},
+        {"trim(BOTH 'x' FROM substr(city, 2))", "TRIM(BOTH x FROM substr(city, 2, 2147483647))"},
         {"city || 'a'", "concat(city, a)"},
         {"age NOT IN (1, NULL)", "(NOT (age IN (1, NULL)))"},
         {"max(age) OVER ()",
@@ -119,7 +122,7 @@ TEST(an_error_has_a_place_and_a_cause) {
         {"SELECT age, city FROM t GROUP BY age", "MISSING_AGGREGATION", "city", "`city`"},
         {"SELECT 1 FROM t WHERE max(age) > 1", "INVALID_WHERE_CONDITION", "max(age)", "max(age)"},
         {"SELECT age FROM t ORDER BY 2 DESC", "ORDER_BY_POS_OUT_OF_RANGE", "2", "[1, 1]"},
-        {"WITH RECURSIVE r AS (TABLE r) SELECT 1", "UNSUPPORTED_FEATURE", "TABLE r", "Recursive"},
+        {"WITH RECURSIVE r AS (TABLE r) SELECT 1", "UNSUPPORTED_FEATURE", "r", "Recursive"},
     };
     set_up(cx);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -93,6 +93,32 @@ TEST(thirty_ctes_that_each_use_the_last_twice) {
         "6\n");
 }
 
+TEST(thirty_views_that_each_use_the_last_twice) {
+    assert_string_equal(
+        ANSWER(
+            cx,
+            "CREATE VIEW v0 AS SELECT user_id AS x FROM users; %s SELECT sum(x) FROM v30 WHERE x "
+            "<= 3",
+            repeated(cx, "CREATE VIEW v# AS SELECT a.x FROM v@ a JOIN v@ b ON a.x = b.x;", "", 30)),
+        "6\n");
+}
+
+TEST(sixty_items_that_each_use_the_last_three_times) {
+    assert_string_equal(
+        ANSWER(cx, "SELECT sum(x60) FROM (SELECT user_id AS x0, %s FROM users) WHERE x0 <= 3",
+               repeated(cx, "x@ + x@ - x@ AS x#", ", ", 60)),
+        "6\n");
+}
+
+TEST(copies_that_would_double_at_each_level_are_refused) {
+    sql_error(cx, session_for_test(cx), "TOO_DEEPLY_NESTED",
+              string_format(cx, "SELECT (WITH c0 AS (SELECT age), %s TABLE c30) FROM users",
+                            repeated(cx, "c# AS (TABLE c@ UNION TABLE c@)", ", ", 30)));
+    sql_error(cx, session_for_test(cx), "TOO_DEEPLY_NESTED",
+              string_format(cx, "SELECT %sage > 1%s FROM users", repeated(cx, "(", "", 40),
+                            repeated(cx, ", 1) < (true, 2)", "", 40)));
+}
+
 TEST(a_million_levels_are_refused) {
     const char *const levels[] = {"(", "(SELECT ", "(SELECT * FROM ", "abs("};
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
@@ -113,6 +139,9 @@ int main(void) {
         cmocka_unit_test(a_hundred_joined_tables),
         cmocka_unit_test(sixty_projections_that_each_use_the_last_three_times),
         cmocka_unit_test(thirty_ctes_that_each_use_the_last_twice),
+        cmocka_unit_test(thirty_views_that_each_use_the_last_twice),
+        cmocka_unit_test(sixty_items_that_each_use_the_last_three_times),
+        cmocka_unit_test(copies_that_would_double_at_each_level_are_refused),
         cmocka_unit_test(a_million_levels_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,8 @@ TEST(commands_have_their_kinds_and_names) {
         {"WITH x AS (SELECT 1) INSERT INTO `a b` FROM x SELECT *", STATEMENT_INSERT, "a b"},
         {"INSERT OVERWRITE TABLE t (SELECT 1)", STATEMENT_INSERT, "t"},
         {"DROP TABLE IF EXISTS t", STATEMENT_DROP_TABLE, "t"},
+        {"DROP TABLE t PURGE", STATEMENT_DROP_TABLE, "t"},
+        {"SHOW COLUMNS IN t IN d", STATEMENT_SHOW_COLUMNS, "d.t"},
         {"DROP VIEW v", STATEMENT_DROP_VIEW, "v"},
         {"TRUNCATE TABLE t", STATEMENT_TRUNCATE, "t"},
         {"CREATE SCHEMA IF NOT EXISTS d COMMENT 'x'", STATEMENT_CREATE_DATABASE, "d"},
@@ -72,7 +74,8 @@ TEST(a_table_keeps_its_columns_and_options) {
 }
 
 TEST(a_view_keeps_its_text) {
-    const Statement *view = parse_statement(cx, "CREATE VIEW v(a, b) AS SELECT 1,  2 -- two\n;");
+    const Statement *view =
+        parse_statement(cx, "CREATE VIEW v(a COMMENT 'c', b) AS SELECT 1,  2 -- two\n;");
     assert_string_equal(view->query_text, "SELECT 1,  2");
     assert_string_equal(dotted(cx, view->column_names), "a.b");
 }
@@ -136,6 +139,29 @@ TEST(an_error_points_at_its_token) {
     assert_raises(cx, "UNCLOSED_BRACKETED_COMMENT", parse_text, "SELECT /* a /* b */ 1");
 }
 
+TEST(what_only_spark_has_is_refused_by_name) {
+    static char *const cases[][2] = {
+        {"SELECT * FROM t pivot (sum(b) FOR a IN (1))", "PIVOT is"},
+        {"SELECT * FROM t UNPIVOT INCLUDE NULLS (v FOR k IN (a))", "UNPIVOT is"},
+        {"SELECT * FROM t TABLESAMPLE (2 ROWS)", "TABLESAMPLE is"},
+        {"SELECT s COLLATE utf8_lcase FROM t", "COLLATE is"},
+        {"SELECT mode() WITHIN GROUP (ORDER BY a) FROM t", "WITHIN GROUP is"},
+        {"SELECT transform(a, x -> x) FROM t", "lambda"},
+        {"FROM t |> WHERE a", "Pipe syntax"},
+        {"SELECT :a, ?", "parameter"},
+        {"CREATE TABLE t (a INT DEFAULT 1)", "DEFAULT is"},
+        {"CREATE TABLE t LIKE u", "LIKE is"},
+        {"CREATE TEMPORARY FUNCTION f() RETURN 1", "FUNCTION is"},
+        {"delete FROM t", "DELETE is"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_raises(cx, "UNSUPPORTED_FEATURE", parse_text, cases[i][0]);
+        assert_contains(cx->error.message, cases[i][1]);
+    }
+    const char *names = "SELECT pivot(collate), t.collate c, delete default FROM tablesample(1) t";
+    assert_int_equal(parse_statement(cx, names)->query->project.exprs.count, 3);
+}
+
 TEST(any_space_and_any_line_end_separate_words) {
     const char *plain = "SELECT - 1, INTERVAL 1 DAY, 'a\u00A0' FROM t LEFT JOIN u ORDER BY a";
     const char *pasted = "\uFEFFSELECT\u00A0-\u00A01,\u2003INTERVAL\u00A01\u00A0DAY\u00A0, "
@@ -195,6 +221,7 @@ int main(void) {
         cmocka_unit_test(parts_parse_alone),
         cmocka_unit_test(an_error_points_at_its_token),
         cmocka_unit_test(a_statement_ends_alike_however_its_text_arrives),
+        cmocka_unit_test(what_only_spark_has_is_refused_by_name),
         cmocka_unit_test(any_space_and_any_line_end_separate_words),
         cmocka_unit_test(long_chains_make_shallow_trees),
         cmocka_unit_test(extreme_nesting_is_refused),

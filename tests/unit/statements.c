@@ -28,6 +28,43 @@ TEST(views_are_checked_when_they_are_defined) {
               "DROP VIEW v; DROP VIEW IF EXISTS v; DROP VIEW v");
 }
 
+TEST(a_view_that_would_read_itself_leaves_the_old_one) {
+    planlab_session *session = session_for_test(cx);
+    sql_rows(cx, session, "CREATE TEMP VIEW v AS SELECT 1 AS x; CACHE TABLE w AS SELECT * FROM v");
+    sql_error(cx, session, "RECURSIVE_VIEW",
+              "CREATE OR REPLACE TEMP VIEW v AS SELECT x + 1 FROM v");
+    sql_error(cx, session, "RECURSIVE_VIEW", "CREATE OR REPLACE TEMP VIEW v AS SELECT (TABLE w)");
+    assert_string_equal(sql_rows(cx, session, "TABLE v"), "1\n");
+    assert_string_equal(
+        sql_rows(cx, session,
+                 "CREATE OR REPLACE TEMP VIEW v AS WITH v AS (SELECT 2 AS x) TABLE v; TABLE w"),
+        "2\n");
+}
+
+TEST(a_later_temporary_view_hides_no_table_from_a_view) {
+    planlab_session *session = session_for_test(cx);
+    sql_rows(
+        cx, session,
+        "CREATE TABLE t AS SELECT 1 AS a; "
+        "CREATE VIEW v AS SELECT t.a FROM`t` UNION ALL (WITH t AS (SELECT a + 1 FROM t) TABLE t); "
+        "CREATE TEMP VIEW t AS SELECT a * 10 AS a FROM t");
+    assert_string_equal(sql_rows(cx, session, "SELECT * FROM v, t ORDER BY 1"), "1,10\n2,10\n");
+}
+
+TEST(a_table_has_the_columns_that_it_declares) {
+    planlab_session *session = session_for_test(cx);
+    sql_rows(cx, session,
+             "CREATE TABLE t (a INT, b INT, c INT) PARTITIONED BY (b, a); INSERT INTO t VALUES (1, "
+             "2, 3); "
+             "CREATE TABLE u (x, y) PARTITIONED BY (x) AS SELECT 1, 2");
+    assert_string_equal(sql_rows(cx, session, "SELECT a, b, c FROM t"), "3,2,1\n");
+    assert_string_equal(sql_rows(cx, session, "SELECT *, x FROM u"), "2,1,1\n");
+    sql_error(cx, session, "COLUMN_NOT_DEFINED_IN_TABLE",
+              "CREATE TABLE v (a INT) PARTITIONED BY (z)");
+    sql_error(cx, session, "INVALID_STATEMENT_OR_CLAUSE", "CREATE TABLE v (a STRING) AS SELECT 1");
+    sql_error(cx, session, "INVALID_STATEMENT_OR_CLAUSE", "CREATE VIEW v USING csv AS SELECT 1");
+}
+
 TEST(a_cached_view_follows_its_table) {
     planlab_session *session = session_for_test(cx);
     sql_rows(cx, session,
@@ -45,6 +82,7 @@ TEST(databases_hold_their_own_tables) {
     assert_string_equal(sql_rows(cx, session, "USE d; SELECT * FROM t, default.t"), "1,2\n");
     assert_string_equal(sql_rows(cx, session, "SHOW TABLES LIKE 'T'"), "d,t,false\n");
     assert_string_equal(sql_rows(cx, session, "SHOW DATABASES"), "d\ndefault\n");
+    sql_error(cx, session, "SCHEMA_NOT_FOUND", "USE elsewhere.d");
 }
 
 TEST(a_refused_setting_leaves_the_old_value) {
@@ -67,6 +105,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_insert_changes_nothing),
         cmocka_unit_test(views_are_checked_when_they_are_defined),
+        cmocka_unit_test(a_view_that_would_read_itself_leaves_the_old_one),
+        cmocka_unit_test(a_later_temporary_view_hides_no_table_from_a_view),
+        cmocka_unit_test(a_table_has_the_columns_that_it_declares),
         cmocka_unit_test(a_cached_view_follows_its_table),
         cmocka_unit_test(databases_hold_their_own_tables),
         cmocka_unit_test(a_refused_setting_leaves_the_old_value),
