@@ -58,6 +58,17 @@ bool protect(Context *cx, void (*body)(Context *cx, void *argument), void *argum
     return true;
 }
 
+bool try_to(Context *cx, void (*body)(Context *cx, void *argument), void *argument) {
+    if (protect(cx, body, argument)) {
+        return true;
+    }
+    if (strcmp(cx->error.class_name, "CANCELLED") == 0 ||
+        strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0) {
+        raise_again(cx);
+    }
+    return false;
+}
+
 void raise_again(Context *cx) {
     if (!cx->boundary) { /* a mistake in the calling code, whatever the input */
         fprintf(stderr, "planlab: raised outside protect(): [%s] %s\n", cx->error.class_name,

@@ -65,6 +65,10 @@ Context context_make(Memory *memory, Arena *arena);
  * whatever needs freeing belongs to an arena (see `arena_defer`). */
 bool protect(Context *cx, void (*body)(Context *cx, void *argument), void *argument);
 
+/* The same, for a caller that takes a failure as an answer and goes on. CANCELLED and OUT_OF_MEMORY
+ * say nothing about the input, so they pass through. */
+bool try_to(Context *cx, void (*body)(Context *cx, void *argument), void *argument);
+
 /* Unwind to the nearest `protect`. */
 _Noreturn void raise_error(Context *cx, const char *class_name, const char *format, ...)
     PRINTF_LIKE(3);

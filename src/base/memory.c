@@ -5,6 +5,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -26,6 +27,7 @@ struct Memory {
     pthread_mutex_t lock;
     size_t limit, in_use, peak, cached;
     size_t untrimmed;             /* what `free` has got since the last `malloc_trim` */
+    atomic_bool system_refused;   /* the latest block that was refused, and not the limit */
     int64_t blocks_until_failure; /* negative: never */
     Block *free_blocks[SIZE_CLASSES];
 };
@@ -48,7 +50,12 @@ Memory *memory_create(void) {
 
 size_t memory_limit(const Memory *memory) { return memory->limit; }
 
-size_t memory_in_use(const Memory *memory) { return memory->in_use; }
+size_t memory_in_use(const Memory *memory) {
+    pthread_mutex_lock((pthread_mutex_t *)&memory->lock);
+    size_t bytes = memory->in_use;
+    pthread_mutex_unlock((pthread_mutex_t *)&memory->lock);
+    return bytes;
+}
 
 void memory_fail_after(Memory *memory, int64_t blocks) { memory->blocks_until_failure = blocks; }
 
@@ -135,6 +142,7 @@ Block *block_take(Memory *memory, size_t size) {
 
     pthread_mutex_lock(&memory->lock);
     if (!may_take(memory, size)) {
+        memory->system_refused = false;
         pthread_mutex_unlock(&memory->lock);
         return NULL;
     }
@@ -154,6 +162,7 @@ Block *block_take(Memory *memory, size_t size) {
     if (!block) {
         pthread_mutex_lock(&memory->lock);
         memory->in_use -= size;
+        memory->system_refused = true;
         pthread_mutex_unlock(&memory->lock);
         return NULL;
     }
@@ -180,12 +189,15 @@ void block_give_back(Block *block) {
 #define UNNAMED_USER "The statement"
 
 void raise_out_of_memory(Context *cx) {
+    char cause[100] = "The system has no more to give. Free some";
+    if (!cx->memory->system_refused) {
+        snprintf(cause, sizeof cause, "The memory limit is %.0f MiB. Raise it with --memory-limit",
+                 (double)cx->memory->limit / (1 << 20));
+    }
     raise_error(cx, "OUT_OF_MEMORY",
-                UNNAMED_USER
-                " ran out of memory%s%s. The memory limit is %.6g MiB. Raise it with "
-                "--memory-limit, or hand the query to a cluster with `run --on spark`.",
-                cx->activity ? " while " : "", cx->activity ? cx->activity : "",
-                (double)(cx->memory->limit >> 17) / 8);
+                UNNAMED_USER " ran out of memory%s%s. %s, or hand the query to a cluster with "
+                             "`run --on spark`.",
+                cx->activity ? " while " : "", cx->activity ? cx->activity : "", cause);
 }
 
 void name_memory_user(Context *cx, const char *name) {
