@@ -100,6 +100,7 @@ bool catalog_drop(Context *cx, StringList name);
  * or view is updated, replaced or dropped. A table in memory stays as it is. */
 void catalog_cache(Context *cx, StringList name, const Table *rows);
 void catalog_uncache(Context *cx, StringList name);
+void catalog_uncache_views(Context *cx); /* for when a table that they may read has changed */
 void catalog_uncache_all(Context *cx);
 
 /* ---- Databases ---- */
