@@ -227,8 +227,7 @@ static Library *find_library(Context *cx, Arena *owner, Compilation compilation,
     if (!folder && !builds) {
         return NULL;
     }
-    Arena *outer = cx->arena;
-    cx->arena = arena_child(cx, outer);
+    Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
     folder = folder ? folder : temporary_folder(cx);
     const char *path =
         string_format(cx, "%s/%s", folder, entry_name(cx, compilation.source, command, library));

@@ -10,7 +10,6 @@
 enum {
     SIZE_BITS = 12,              /* enough to count a batch's rows */
     FEW_GROUPS = 64 / SIZE_BITS, /* so that their sizes fit one register */
-    MOST_STATE_WORDS = 16,
     MORSEL_GROUPS = 8 * BATCH_ROWS
 };
 
@@ -200,8 +199,7 @@ static void open_aggregator(Context *cx, Operator *base, void *argument) {
 static void find_groups(Context *cx, const Aggregator *self, GroupTable *table, const Vector *keys,
                         Selection selection, GroupId *groups) {
     if (table->layout->key_count && selection.count) {
-        Arena *outer = cx->arena;
-        cx->arena = &this_thread(cx, &self->base)->heap;
+        Arena *outer = use_arena(cx, &this_thread(cx, &self->base)->heap);
         group_table_find(cx, table, keys, selection, groups);
         cx->arena = outer;
     }
@@ -209,12 +207,10 @@ static void find_groups(Context *cx, const Aggregator *self, GroupTable *table, 
 
 static void merge_states(Context *cx, const Aggregate *call, States states, const GroupId *groups,
                          const Vector *partial, Selection selection) {
-    uint64_t aligned[MOST_STATE_WORDS];
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         if (!vector_is_null(partial, row)) {
-            memcpy(aligned, string_data(key_string(partial, row)), call->accumulator->size);
-            call->accumulator->combine(cx, call, state_of(states, groups, row), aligned);
+            aggregate_merge(cx, call, state_of(states, groups, row), key_string(partial, row));
         }
     }
 }
@@ -381,8 +377,7 @@ static void read_results(Context *cx, const Aggregator *self, ReaderLocal *local
             continue;
         }
         vector_in_buffer(cx, call->aggregate.result, &local->buffers[c]);
-        Arena *outer = cx->arena;
-        cx->arena = &this_thread(cx, &self->base)->heap;
+        Arena *outer = use_arena(cx, &this_thread(cx, &self->base)->heap);
         local->columns[c] =
             aggregate_results(cx, &call->aggregate, states, live, &local->buffers[c]);
         cx->arena = outer;
@@ -391,8 +386,7 @@ static void read_results(Context *cx, const Aggregator *self, ReaderLocal *local
 
 static void aggregate_distinct_rows(Context *cx, Aggregator *self, size_t f, const Batch *batch) {
     AggregatorLocal *local = operator_local(cx, &self->base);
-    Arena *outer = cx->arena;
-    cx->arena = local->table->arena;
+    Arena *outer = use_arena(cx, local->table->arena);
     find_groups(cx, self, local->table, batch->columns, batch->selection, local->groups);
     update_feed(cx, self, local, f, batch->columns + self->keys.count, batch->selection);
     cx->arena = outer;

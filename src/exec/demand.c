@@ -1,6 +1,8 @@
 /* What a consumer tells its input: the columns that it reads, and the rows that it would drop. */
 #include "exec/operator.h"
 
+#include "storage/condition.h"
+
 Demand demand_none(Context *cx, size_t column_count) {
     return (Demand){.needed = NEW_ARRAY(cx, bool, column_count)};
 }
@@ -46,16 +48,8 @@ Type *expr_types(Context *cx, NodeList exprs) {
     return types;
 }
 
-/* Filters take integers of any width. */
-static bool widens_integer(const Node *expr) {
-    return expr->kind == NODE_CAST && type_is_integral(expr->type) &&
-           type_is_integral(expr->cast.child->type) &&
-           expr->cast.child->type.kind <= expr->type.kind;
-}
-
 void demand_filter(Context *cx, Demand *demand, NodeList columns, Node *expr, BuildKeys *keys) {
-    expr = bare_expr(expr);
-    expr = widens_integer(expr) ? expr->cast.child : expr;
+    expr = without_widening(bare_expr(expr)); /* filters take integers of any width */
     int64_t position = expr->kind == NODE_COLUMN ? column_position(columns, expr->column.id) : -1;
     for (size_t f = 0; position >= 0 && f < demand->filters.count; f++) {
         PushedFilter known = demand->filters.items[f];

@@ -6,6 +6,7 @@
 #include "exec/calls.h"
 #include "exec/join.h"
 #include "expr/operators.h"
+#include "vector/selection.h"
 
 typedef struct Probe {
     const Join *join;
@@ -125,13 +126,7 @@ static Selection probe(StageRun *run, size_t which, const Vector *keys, Selectio
         FOR_SELECTED(row, rows, found->matches[row] &= (RowId)padded[row] - 1);
         return rows;
     }
-    size_t count = 0;
-    for (size_t i = 0; i < rows.count; i++) {
-        size_t row = selected_row(rows, i);
-        run->kept[count] = (RowIndex)row;
-        count += padded[row];
-    }
-    return rows_kept(rows, run->kept, count);
+    return selection_where(rows, padded, true, run->kept);
 }
 
 static Vector build_column(StageRun *run, size_t which, size_t column, Selection rows) {
@@ -159,11 +154,7 @@ static Value call(StageRun *run, size_t which, const Value *arguments) {
 
 static void merge(StageRun *run, size_t which, void *state, const String *partial) {
     const Fused *fused = (Fused *)run;
-    const Aggregate *aggregate = &fused->merged[which];
-    uint64_t aligned[sizeof(Moments) / sizeof(uint64_t)];
-    _Static_assert(sizeof aligned >= sizeof(ExactSum), "there is room for the largest state");
-    memcpy(aligned, string_data(partial), aggregate->accumulator->size);
-    aggregate->accumulator->combine(fused->cx, aggregate, state, aligned);
+    aggregate_merge(fused->cx, &fused->merged[which], state, partial);
 }
 
 /* ---- Setting up ---- */
@@ -318,10 +309,7 @@ Selection fused_push(Context *cx, Fused *fused, StageFunction *function, const B
     Execution *execution = fused->last->self->execution;
     Thread *thread = this_thread(cx, fused->last->self);
     Measure *before = measure_switch(execution, thread, fused->last->measure);
-    if (!protect(cx, run_function, fused) && (strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0 ||
-                                              strcmp(cx->error.class_name, "CANCELLED") == 0)) {
-        raise_again(cx);
-    }
+    try_to(cx, run_function, fused);
     if (fused->succeeded && !is_aggregate_exec(link_plan(fused->last))) {
         push(cx, fused->last->output, &(Batch){run->outputs, fused->output_count, run->rows});
     }

@@ -133,6 +133,7 @@ static void evaluate_block(Context *cx, void *argument, size_t start, size_t end
     Evaluator *evaluator = evaluator_create(cx, work->exprs, work->inputs);
     Batch input = {.columns = NEW_ARRAY(cx, Vector, work->inputs.count)};
     for (size_t at = start; at < end; at += BATCH_ROWS) {
+        check_cancelled(cx);
         rows_view(work->rows, at, end, &input);
         Batch output = {evaluator_run(cx, evaluator, input.columns, input.selection),
                         work->exprs.count, input.selection};

@@ -30,6 +30,7 @@ typedef struct PushedFilter {
 } PushedFilter;
 
 typedef struct Operator Operator;
+typedef struct Measure Measure;
 
 /* The first key of an ORDER BY with a LIMIT, which rules ever more rows out as the query runs. */
 typedef struct Threshold {
@@ -100,6 +101,7 @@ struct Operator {
     Execution *execution;
     Operator *consumer; /* NULL at the end of a chain */
     Operator *sink;     /* that end */
+    Measure *owner;     /* of the node that made it */
     OperatorThread *threads;
     atomic_size_t stop_from; /* of a sink: it wants no morsel from this one on */
 };
@@ -116,8 +118,6 @@ void push(Context *cx, Operator *consumer, const Batch *batch);
 
 /* Runs the morsels of a source, and then closes it. */
 void run_morsels(Context *cx, Operator *source, size_t count, bool serial);
-
-typedef struct Measure Measure;
 
 typedef struct Thread {
     _Alignas(16) Arena heap; /* for what has to last as long as the query */

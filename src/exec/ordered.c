@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { WINDOW_MORSELS = 64, MOST_PARKED_ROWS = 1 << 17 };
+enum { WINDOW_MORSELS = 64, MOST_PARKED_ROWS = 1 << 17, MOST_PARKED_BYTES = 32 << 20 };
 
 typedef struct Parked {
     Arena arena;
@@ -20,7 +20,7 @@ typedef struct Ordered {
     const bool *needed;
     BatchReceiver *receive;
     void *argument;
-    size_t most_parked; /* by one morsel */
+    size_t most_parked_rows, most_parked_bytes; /* by one morsel */
 
     /* These belong to whoever has the turn. */
     int64_t to_skip, to_take, taken;
@@ -91,7 +91,8 @@ static void push_ordered(Context *cx, Operator *self, void *local, const Batch *
     if (!wait_for_turn(ordered, morsel, ordered->window)) {
         return;
     }
-    if (morsel != ordered->turn && parked->rows + batch->selection.count < ordered->most_parked) {
+    if (morsel != ordered->turn && parked->arena.size < ordered->most_parked_bytes &&
+        parked->rows + batch->selection.count < ordered->most_parked_rows) {
         cx->arena = &parked->arena;
         PUSH(cx, parked->pieces,
              rows_copy(cx, cx->arena, cx->arena, false, batch, ordered->needed));
@@ -145,9 +146,11 @@ int64_t receive_in_order(Context *cx, Execution *execution, Node *node, const De
     ordered->argument = argument;
     ordered->to_skip = offset;
     ordered->to_take = count < 0 ? INT64_MAX : count;
-    ordered->most_parked = MIN(MOST_PARKED_ROWS, (size_t)offset + (size_t)ordered->to_take);
+    ordered->most_parked_rows = MIN(MOST_PARKED_ROWS, (size_t)offset + (size_t)ordered->to_take);
     ordered->base.stop_from = count ? SIZE_MAX : 0;
     ordered->window = MIN(WINDOW_MORSELS, 4 * execution->thread_count);
+    ordered->most_parked_bytes =
+        MIN(MOST_PARKED_BYTES, memory_limit(cx->memory) / 8 / ordered->window);
     ordered->parked = NEW_ARRAY(cx, Parked, ordered->window);
     pthread_mutex_init(&ordered->lock, NULL);
     pthread_cond_init(&ordered->turn_passed, NULL);
@@ -166,8 +169,7 @@ typedef struct Limited {
 
 static bool keep_limited(Context *cx, void *argument, const Batch *batch) {
     Limited *limited = argument;
-    Arena *outer = cx->arena;
-    cx->arena = limited->arena;
+    Arena *outer = use_arena(cx, limited->arena);
     PUSH(cx, limited->pieces,
          rows_copy(cx, cx->arena, limited->heap, true, batch, limited->needed));
     cx->arena = outer;

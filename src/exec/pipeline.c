@@ -12,6 +12,7 @@ void *operator_create(Context *cx, Execution *execution, const OperatorType *typ
     self->execution = execution;
     self->consumer = consumer;
     self->sink = consumer ? consumer->sink : self;
+    self->owner = execution->threads[0].measure;
     self->threads = NEW_ARRAY(cx, OperatorThread, execution->thread_count);
     self->stop_from = SIZE_MAX;
     arena_defer(cx, cx->arena, close_operator, self);
@@ -22,8 +23,7 @@ void *operator_local(Context *cx, Operator *self) {
     OperatorThread *thread = &self->threads[cx->worker];
     const OperatorType *type = self->type;
     if (!thread->local && type->local_size) {
-        Arena *outer = cx->arena;
-        cx->arena = &thread->arena;
+        Arena *outer = use_arena(cx, &thread->arena);
         void *local = allocate(cx, type->local_size);
         memset(local, 0, type->zeroed_size ? type->zeroed_size : type->local_size);
         if (type->open) {
@@ -56,8 +56,7 @@ void push(Context *cx, Operator *consumer, const Batch *batch) {
     }
     check_stack(cx);
     void *local = operator_local(cx, consumer);
-    Arena *outer = cx->arena;
-    cx->arena = &consumer->threads[cx->worker].arena;
+    Arena *outer = use_arena(cx, &consumer->threads[cx->worker].arena);
     consumer->type->push(cx, consumer, local, batch);
     cx->arena = outer;
 }
@@ -73,7 +72,7 @@ typedef struct Failure {
 typedef struct Run {
     Operator *source;
     Measure *measure;
-    size_t count, first_order;
+    size_t count, first_order, heap_bytes_before;
     atomic_size_t next;
     Failure *failures; /* one for each thread; unset but for `morsel`, SIZE_MAX, unless it fails */
 } Run;
@@ -86,8 +85,7 @@ static void push_morsels(Context *cx, void *argument) {
     while ((thread->morsel = run->next++) < run->count && !should_stop(cx, source)) {
         thread->order = run->first_order + thread->morsel;
         void *local = operator_local(cx, source);
-        Arena *outer = cx->arena;
-        cx->arena = &source->threads[cx->worker].arena;
+        Arena *outer = use_arena(cx, &source->threads[cx->worker].arena);
         source->type->run_morsel(cx, source, local, thread->morsel);
         cx->arena = outer;
         if (sink->type->end_morsel) {
@@ -115,10 +113,30 @@ static void work_on_run(Context *cx, void *argument, size_t task) {
     measure_switch(sink->execution, thread, before);
 }
 
+static size_t heap_bytes(const Execution *execution) {
+    size_t bytes = 0;
+    for (size_t t = 0; t < execution->thread_count; t++) {
+        bytes += execution->threads[t].heap.size;
+    }
+    return bytes;
+}
+
+/* Any operator of a chain may be the one to find memory gone, so a sink that has taken much of it
+ * gets the blame. */
+static _Noreturn void raise_failure(Context *cx, const Run *run, const Failure *failure) {
+    const Operator *sink = run->source->sink;
+    size_t gathered = operator_bytes(sink) + heap_bytes(sink->execution);
+    bool sink_is_full = gathered > run->heap_bytes_before + memory_in_use(cx->memory) / 2;
+    sink->execution->failed = sink_is_full && sink->owner ? sink->owner : failure->measure;
+    cx->error = failure->error;
+    raise_again(cx);
+}
+
 void run_morsels(Context *cx, Operator *source, size_t count, bool serial) {
     Execution *execution = source->execution;
     Operator *sink = source->sink;
-    Run run = {source, execution->threads[0].measure, count, .first_order = execution->morsels_run};
+    Run run = {source, execution->threads[0].measure, count, .first_order = execution->morsels_run,
+               .heap_bytes_before = heap_bytes(execution)};
     size_t tasks = MIN(count, serial ? 1 : execution->thread_count);
     Failure only;
     run.failures =
@@ -143,9 +161,7 @@ void run_morsels(Context *cx, Operator *source, size_t count, bool serial) {
         }
     }
     if (first) {
-        execution->failed = first->measure;
-        cx->error = first->error;
-        raise_again(cx);
+        raise_failure(cx, &run, first);
     }
     operator_close(source);
 }

@@ -64,8 +64,7 @@ static void open_top(Context *cx, Operator *self, void *argument) {
 }
 
 static void add_candidates(Context *cx, const Top *top, Candidates *candidates, const Batch *rows) {
-    Arena *outer = cx->arena;
-    cx->arena = candidates->arena;
+    Arena *outer = use_arena(cx, candidates->arena);
     PUSH(cx, candidates->pieces, rows_copy(cx, cx->arena, cx->arena, false, rows, top->needed));
     candidates->count += rows->selection.count;
     cx->arena = outer;

@@ -104,7 +104,7 @@ static void open_projector(Context *cx, Operator *self, void *argument) {
 static void push_projected(Context *cx, Operator *self, void *argument, const Batch *batch) {
     const Projector *projector = (const Projector *)self;
     const ProjectorLocal *local = argument;
-    for (size_t p = 0; p < projector->projection_count; p++) {
+    for (size_t p = 0; p < projector->projection_count && !should_stop(cx, self); p++) {
         const Vector *next =
             evaluator_run(cx, local->evaluators[p], batch->columns, batch->selection);
         for (size_t c = 0; c < projector->column_count; c++) {

@@ -252,6 +252,7 @@ static Queue queue_rows(Context *cx, const Stretch *stretch, const WindowFunctio
     }
     Arena *heap = cx->arena;
     for (size_t start = 0; start < stretch->count; start += BATCH_ROWS) {
+        check_cancelled(cx);
         for (size_t a = 0; a < call->argument_count; a++) {
             arguments[a] = vector_from(&function->arguments[a], stretch->start + start);
         }
@@ -356,6 +357,7 @@ static void compute_block(Context *cx, void *argument, size_t start, size_t end)
     stretch.scratch = arena_child(cx, lasting);
     for (size_t f = 0; f < window->functions.count; f++) {
         const WindowFunction *function = &window->functions.items[f];
+        check_cancelled(cx);
         if (function->aggregate.accumulator || function->id == WINDOW_NTH_VALUE) {
             find_frames(&stretch, function);
         }

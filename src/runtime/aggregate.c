@@ -25,6 +25,8 @@ static const Accumulator *accumulator_for(FunctionId id, Type argument) {
         return &moments_accumulator;
     case AGGREGATE_COVAR_POP ... AGGREGATE_CORR:
         return &comoments_accumulator;
+    case AGGREGATE_COLLECT_SET:
+        return &set_accumulator;
     default:
         return &list_accumulator;
     }

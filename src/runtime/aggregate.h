@@ -26,9 +26,11 @@ typedef struct States {
     size_t stride;
 } States;
 
+enum { LARGEST_STATE = 128 };
+
 /* Calls that have the same accumulator and the same rows, as sum and avg do, can share a state. */
 struct Accumulator {
-    size_t size;
+    size_t size; /* of a state, at most LARGEST_STATE */
 
     /* Adds each selected row r to the state of `groups[r]`, or with no `groups`, to the first. The
      * arguments come from `aggregate_prepare`. */
@@ -54,6 +56,14 @@ Aggregate aggregate_make(FunctionId id, const Type *types, size_t count, const V
 Selection aggregate_prepare(Context *cx, const Aggregate *call, Vector *arguments,
                             Selection selection, VectorBuffer *buffers, RowIndex *out);
 
+/* Adds the rows of a state that a Partial aggregate has yielded as bytes. */
+static inline void aggregate_merge(Context *cx, const Aggregate *call, void *state,
+                                   const String *partial) {
+    uint64_t aligned[LARGEST_STATE / sizeof(uint64_t)];
+    memcpy(aligned, string_data(partial), call->accumulator->size);
+    call->accumulator->combine(cx, call, state, aligned);
+}
+
 /* The results of at most BATCH_ROWS states. */
 Vector aggregate_results(Context *cx, const Aggregate *call, States states, Selection selection,
                          VectorBuffer *buffer);
@@ -62,6 +72,23 @@ Vector aggregate_results(Context *cx, const Aggregate *call, States states, Sele
 
 static inline void *state_of(States states, const GroupId *groups, size_t row) {
     return states.first + (groups ? groups[row] * states.stride : 0);
+}
+
+/* A Value's payload, with a state's alignment. */
+typedef struct Cell {
+    uint64_t words[2];
+} Cell;
+
+static inline Cell cell_of(Value value) {
+    Cell cell;
+    memcpy(&cell, &value, sizeof cell);
+    return cell;
+}
+
+static inline Value cell_value(const Cell *cell, bool is_null) {
+    Value value = {.is_null = is_null};
+    memcpy(&value, cell, sizeof *cell);
+    return value;
 }
 
 /* Defines `name`, an Accumulator's `finish`, from a function that gives one state's Value. */
@@ -77,6 +104,6 @@ static inline void *state_of(States states, const GroupId *groups, size_t row) {
 
 extern const Accumulator count_accumulator, exact_sum_accumulator, real_sum_accumulator,
     moments_accumulator, comoments_accumulator, word_accumulator, wide_accumulator,
-    choice_accumulator, keyed_choice_accumulator, list_accumulator;
+    choice_accumulator, keyed_choice_accumulator, list_accumulator, set_accumulator;
 
 #endif

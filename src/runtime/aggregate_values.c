@@ -1,9 +1,7 @@
-/* The accumulators that keep values: the least or greatest, the first or last, or all of them. */
+/* The accumulators that keep one value: the least or greatest, or the first or last. */
 #include "runtime/aggregate.h"
 
 #include "runtime/states.h"
-
-#include <math.h>
 
 /* ---- One word: min, max, and the boolean and bitwise folds ---- */
 
@@ -94,26 +92,10 @@ const Accumulator wide_accumulator = {sizeof(Extreme), update_wide, combine_wide
 
 /* ---- One value of any type ---- */
 
-/* A Value's payload, with a state's alignment. */
-typedef struct Cell {
-    uint64_t words[2];
-} Cell;
-
-static Cell cell_of(Value value) {
-    Cell cell;
-    memcpy(&cell, &value, sizeof cell);
-    return cell;
-}
-
-static Value cell_value(const Cell *cell, bool is_null) {
-    Value value = {.is_null = is_null};
-    memcpy(&value, cell, sizeof *cell);
-    return value;
-}
-
 typedef struct Choice {
     Cell cell;
-    char *room; /* for the bytes of a string, reused as the choice changes */
+    char *
+        room; /* for the bytes of a string or the items of an array, reused as the choice changes */
     uint32_t room_size;
     bool is_null, seen;
 } Choice;
@@ -122,18 +104,54 @@ static Value chosen(const Choice *choice) {
     return cell_value(&choice->cell, choice->is_null || !choice->seen);
 }
 
+static size_t aligned_size(size_t size) {
+    return (size + ARENA_ALIGNMENT - 1) & -(size_t)ARENA_ALIGNMENT;
+}
+
+static bool is_long_string(Type type, const Value *value) {
+    return !value->is_null && type_is_bytes(type) && value->string.length > STRING_INLINE;
+}
+
+/* The room for all that a value points to. */
+static size_t room_for(Type type, const Value *value) {
+    if (value->is_null || type.kind != TYPE_ARRAY) {
+        return is_long_string(type, value) ? aligned_size(value->string.length) : 0;
+    }
+    size_t size = value->array.count * sizeof(Value);
+    for (size_t i = 0; i < value->array.count; i++) {
+        size += room_for(type_element(type), &value->array.items[i]);
+    }
+    return size;
+}
+
+/* Makes the value point to copies in `room`, and returns their end. */
+static char *move_into(char *room, Type type, Value *value) {
+    if (is_long_string(type, value)) {
+        value->string.pointer = memcpy(room, value->string.pointer, value->string.length);
+        return room + aligned_size(value->string.length);
+    }
+    if (!value->is_null && type.kind == TYPE_ARRAY && value->array.count) {
+        size_t size = value->array.count * sizeof(Value);
+        Value *items = memcpy(room, value->array.items, size);
+        value->array.items = items;
+        room += size;
+        for (size_t i = 0; i < value->array.count; i++) {
+            room = move_into(room, type_element(type), &items[i]);
+        }
+    }
+    return room;
+}
+
 static void choose(Context *cx, Choice *choice, const Vector *vector, size_t row) {
     Value value = vector_get(vector, row);
-    bool borrowed = !vector->stable && !value.is_null;
-    if (borrowed && vector->layout == LAYOUT_ARRAY) {
-        value = value_copy(cx, cx->arena, vector->type, value);
-    } else if (borrowed && vector->layout == LAYOUT_STRING && value.string.length > STRING_INLINE) {
-        uint32_t length = value.string.length;
-        if (length > choice->room_size) {
-            choice->room_size = MAX(length, 2 * choice->room_size);
-            choice->room = allocate(cx, choice->room_size);
-        }
-        value.string.pointer = memcpy(choice->room, value.string.pointer, length);
+    size_t size = vector->stable ? 0 : room_for(vector->type, &value);
+    if (size > choice->room_size) {
+        size_t capacity = MAX(size, 2 * (size_t)choice->room_size);
+        choice->room = allocate(cx, capacity);
+        choice->room_size = (uint32_t)MIN(capacity, UINT32_MAX);
+    }
+    if (size) {
+        move_into(choice->room, vector->type, &value);
     }
     choice->cell = cell_of(value);
     choice->is_null = value.is_null;
@@ -233,155 +251,3 @@ static void combine_keyed(Context *cx, const Aggregate *call, void *into, const 
 
 const Accumulator keyed_choice_accumulator = {2 * sizeof(Choice), update_keyed, combine_keyed,
                                               finish_choice, false};
-
-/* ---- All values ---- */
-
-/* The values of `before`, of `middle`, and then its own. Two lists join without a copy. */
-typedef struct Rope {
-    const struct Rope *before, *middle;
-    uint32_t count, capacity;
-    Cell cells[];
-} Rope;
-
-typedef struct List {
-    Rope *rope;
-    size_t count;
-} List;
-
-static Rope *rope_create(Context *cx, const Rope *before, const Rope *middle, size_t capacity) {
-    Rope *rope = allocate(cx, sizeof *rope + capacity * sizeof(Cell));
-    *rope = (Rope){before, middle, 0, (uint32_t)capacity};
-    return rope;
-}
-
-static void update_list(Context *cx, const Aggregate *call, States states, const GroupId *groups,
-                        const Vector *arguments, Selection selection) {
-    (void)call;
-    for (size_t i = 0; i < selection.count; i++) {
-        size_t row = selected_row(selection, i);
-        List *list = state_of(states, groups, row);
-        if (!list->rope || list->rope->count == list->rope->capacity) {
-            list->rope = rope_create(cx, list->rope, NULL, MIN(list->count + 1, 256));
-        }
-        Value value = vector_get(arguments, row);
-        if (!arguments->stable && arguments->layout >= LAYOUT_STRING) {
-            value = value_copy(cx, cx->arena, arguments->type, value);
-        }
-        list->rope->cells[list->rope->count++] = cell_of(value);
-        list->count++;
-    }
-}
-
-static void combine_list(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)call;
-    List *list = into;
-    const List *more = from;
-    if (more->count) {
-        list->rope = rope_create(cx, list->rope, more->rope, 0);
-        list->count += more->count;
-    }
-}
-
-/* Copies the first `size` bytes of each cell to an array of items that are `stride` apart. */
-static void unwind(Context *cx, const List *list, char *items, size_t stride, size_t size) {
-    ARRAY(const Rope *) waiting = {0};
-    size_t next = list->count;
-    for (const Rope *rope = list->rope; next > 0;) {
-        for (size_t i = rope->count; i-- > 0;) {
-            memcpy(items + --next * stride, &rope->cells[i], size);
-        }
-        if (rope->middle && rope->before) {
-            PUSH(cx, waiting, rope->before);
-        }
-        rope = rope->middle ? rope->middle : rope->before;
-        if (!rope && waiting.count) {
-            rope = waiting.items[--waiting.count];
-        }
-    }
-}
-
-/* Keeps the first of equal items, in their order. */
-static size_t drop_repeats(Context *cx, Type type, Value *items, size_t count) {
-    size_t size = (size_t)1 << (64 - __builtin_clzll(2 * count | 1));
-    size_t *slots = NEW_ARRAY(cx, size_t, size);
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t at = value_hash(type, items[i]) & (size - 1);
-        while (slots[at] && value_compare(type, items[slots[at] - 1], items[i]) != 0) {
-            at = (at + 1) & (size - 1);
-        }
-        if (!slots[at]) {
-            items[kept] = items[i];
-            slots[at] = ++kept;
-        }
-    }
-    arena_release(cx->arena, slots, size * sizeof *slots);
-    return kept;
-}
-
-/* Puts the word of this rank in its place, with none greater before it and none less after. The
- * pivots are scattered by a generator, so that no ordinary order of the input is a bad one. */
-static void select_rank(int64_t *words, ptrdiff_t count, ptrdiff_t rank) {
-    uint64_t random = (uint64_t)count;
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        random = random * 6364136223846793005ULL + 1442695040888963407ULL;
-        int64_t pivot = words[low + (ptrdiff_t)((random >> 16) % (uint64_t)(high - low + 1))];
-        ptrdiff_t left = low;
-        ptrdiff_t right = high;
-        while (left <= right) {
-            while (words[left] < pivot) {
-                left++;
-            }
-            while (words[right] > pivot) {
-                right--;
-            }
-            if (left <= right) {
-                int64_t word = words[left];
-                words[left++] = words[right];
-                words[right--] = word;
-            }
-        }
-        low = rank > right ? left : low;
-        high = rank < left ? right : high;
-    }
-}
-
-static double percentile(Context *cx, const List *list, double fraction) {
-    int64_t small[256];
-    size_t count = list->count;
-    int64_t *words = count <= COUNT_OF(small) ? small : NEW_UNINITIALIZED(cx, int64_t, count);
-    unwind(cx, list, (char *)words, sizeof *words, sizeof *words);
-    for (size_t i = 0; i < count; i++) {
-        words[i] = word_load(words, LAYOUT_DOUBLE, i);
-    }
-    double position = (double)(count - 1) * fraction;
-    size_t rank = (size_t)position;
-    select_rank(words, (ptrdiff_t)count, (ptrdiff_t)rank);
-    double below = real_of_word(words[rank]);
-    double above = below;
-    if (position > (double)rank) {
-        above = real_of_word(words_range(words + rank + 1, NULL, count - rank - 1).min);
-    }
-    if (words != small) {
-        arena_release(cx->arena, words, count * sizeof *words);
-    }
-    return above == below ? below
-                          : (ceil(position) - position) * below + (position - (double)rank) * above;
-}
-
-static Value list_result(Context *cx, const Aggregate *call, const List *list) {
-    check_cancelled(cx);
-    if (call->result.kind != TYPE_ARRAY) {
-        return list->count ? value_real(percentile(cx, list, call->fraction)) : value_null();
-    }
-    Value *items = NEW_ARRAY(cx, Value, list->count);
-    unwind(cx, list, (char *)items, sizeof *items, sizeof(Cell));
-    size_t count = call->id == AGGREGATE_COLLECT_SET
-                       ? drop_repeats(cx, call->types[0], items, list->count)
-                       : list->count;
-    return (Value){.array = {items, count}};
-}
-
-FINISH_EACH(finish_list, list_result)
-
-const Accumulator list_accumulator = {sizeof(List), update_list, combine_list, finish_list, false};

@@ -3,8 +3,6 @@
 
 #include "base/map.h"
 
-#include <xxhash.h>
-
 enum {
     WORD = sizeof(uint64_t),
     CELL = sizeof(String),
@@ -62,9 +60,7 @@ ALWAYS_INLINE uint64_t hash_key(const GroupLayout *layout, const char *key) {
     uint64_t hash = 0;
     for (size_t at = 0; at < layout->strings_end; at += CELL) {
         const String *string = (const String *)(key + at);
-        hash = string->length <= STRING_INLINE
-                   ? hash_mix(hash_mix(hash, string->head), string->tail)
-                   : hash_mix(hash, XXH3_64bits(string->pointer, string->length));
+        hash = hash_mix(hash, string_digest(string));
     }
     for (size_t k = 0; layout->strings_end < layout->arrays_end && k < layout->key_count; k++) {
         if (is_array_field(layout, k)) {

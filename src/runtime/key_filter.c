@@ -25,6 +25,7 @@ static void fill_bitmap(Context *cx, KeyFilter *filter, const Vector *keys, uint
     int64_t space[BATCH_ROWS];
     RowIndex live[BATCH_ROWS];
     for (size_t start = 0; start < filter->count; start += BATCH_ROWS) {
+        check_cancelled(cx);
         Vector part = vector_from(keys, start);
         Selection rows = present_keys(filter, &part, start, live);
         const int64_t *words = key_words(&part, rows, space);
@@ -47,6 +48,7 @@ static void fill_bloom(Context *cx, KeyFilter *filter, const Vector *keys) {
     uint64_t hashes[BATCH_ROWS];
     RowIndex live[BATCH_ROWS];
     for (size_t start = 0; start < filter->count; start += BATCH_ROWS) {
+        check_cancelled(cx);
         Vector part = vector_from(keys, start);
         Selection rows = present_keys(filter, &part, start, live);
         keys_hash(&part, 1, rows, hashes);

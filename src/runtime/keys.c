@@ -4,8 +4,6 @@
 #include "base/map.h"
 #include "vector/selection.h"
 
-#include <xxhash.h>
-
 Vector vector_from(const Vector *vector, size_t start) {
     Vector view = *vector;
     if (!vector->values || vector->encoding == ENCODING_CONSTANT) {
@@ -187,10 +185,7 @@ static const int64_t *key_digests(const Vector *vector, Selection selection, int
         }
         __builtin_prefetch(string_data(
             key_string(vector, selected_row(selection, MIN(i + 8, selection.count - 1)))));
-        const String *string = key_string(vector, row);
-        space[i] = (int64_t)(string->length <= STRING_INLINE
-                                 ? hash_mix(0, string->head) + string->tail
-                                 : XXH3_64bits(string->pointer, string->length));
+        space[i] = (int64_t)string_digest(key_string(vector, row));
     }
     return space;
 }

@@ -6,6 +6,7 @@
 #define PLANLAB_RUNTIME_KEYS_H
 
 #include "base/cpu.h"
+#include "base/map.h"
 #include "vector/vector.h"
 
 /* Reading a table that is larger than this at random repays prefetching. */
@@ -143,6 +144,12 @@ Selection key_drop_nulls(const Vector *vector, Selection selection, RowIndex *ou
 
 /* Item i is the hash of all keys of the i-th selected row, whatever their encoding and width. */
 void keys_hash(const Vector *keys, size_t count, Selection selection, uint64_t *hashes);
+
+/* A word that equal strings share. It needs one more `hash_mix` to be a hash. */
+static inline uint64_t string_digest(const String *string) {
+    return string->length <= STRING_INLINE ? hash_mix(0, string->head) + string->tail
+                                           : string_hash(string);
+}
 
 static inline bool key_strings_equal(const String *a, const String *b) {
     return a->head == b->head &&

@@ -88,9 +88,8 @@ ALWAYS_INLINE void gather_sized(char *restrict out, const char *values, size_t s
     }
 }
 
-/* Item i of `out` is `values[codes[rows[i]]]`, where a list that is NULL changes nothing. */
-static void gather(void *out, const void *values, size_t size, const uint32_t *codes,
-                   const RowIndex *rows, size_t count) {
+void items_gather(void *out, const void *values, size_t size, const uint32_t *codes,
+                  const RowIndex *rows, size_t count) {
     switch (codes || rows ? size : 0) {
     case 0:
         memcpy(out, values, count * size);
@@ -114,26 +113,38 @@ static void gather(void *out, const void *values, size_t size, const uint32_t *c
 
 static void gather_values(void *out, const Vector *vector, Selection selection) {
     static const RowIndex zeros[BATCH_ROWS];
-    gather(out, vector->values, layout_size(vector->layout),
-           vector->encoding == ENCODING_DICTIONARY ? vector->codes : NULL,
-           vector->encoding == ENCODING_CONSTANT ? zeros : selection.rows, selection.count);
+    items_gather(out, vector->values, layout_size(vector->layout),
+                 vector->encoding == ENCODING_DICTIONARY ? vector->codes : NULL,
+                 vector->encoding == ENCODING_CONSTANT ? zeros : selection.rows, selection.count);
+}
+
+size_t strings_size(const String *strings, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += strings[i].length > STRING_INLINE ? strings[i].length : 0;
+    }
+    return size;
+}
+
+void strings_move_to(char *room, String *strings, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (strings[i].length > STRING_INLINE) {
+            strings[i].pointer = memcpy(room, strings[i].pointer, strings[i].length);
+            room += strings[i].length;
+        }
+    }
 }
 
 static void own_strings(Context *cx, Arena *heap, String *strings, const uint8_t *nulls,
                         size_t count) {
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (nulls && nulls[i]) {
+    for (size_t i = 0; nulls && i < count; i++) {
+        if (nulls[i]) {
             strings[i] = (String){.head = 0, .tail = 0};
         }
-        total += strings[i].length > STRING_INLINE ? strings[i].length : 0;
     }
-    char *next = total ? arena_allocate(cx, heap, total) : NULL;
-    for (size_t i = 0; total && i < count; i++) {
-        if (strings[i].length > STRING_INLINE) {
-            strings[i].pointer = memcpy(next, strings[i].pointer, strings[i].length);
-            next += strings[i].length;
-        }
+    size_t size = strings_size(strings, count);
+    if (size) {
+        strings_move_to(arena_allocate(cx, heap, size), strings, count);
     }
 }
 
@@ -153,7 +164,7 @@ static Vector copy_column(Context *cx, Arena *arena, Arena *heap, const Vector *
     if (vector->encoding == ENCODING_DICTIONARY && vector->layout == LAYOUT_STRING &&
         vector->stable && vector->dictionary_id) {
         uint32_t *codes = arena_allocate(cx, arena, count * sizeof *codes);
-        gather(codes, vector->codes, sizeof *codes, NULL, selection.rows, count);
+        items_gather(codes, vector->codes, sizeof *codes, NULL, selection.rows, count);
         copy = *vector;
         copy.codes = codes;
     } else {
@@ -329,12 +340,12 @@ static void reorder_block(Context *cx, void *argument, size_t start, size_t end)
     const RowId *order = work->order + start;
     Vector into = vector_from(work->into, start);
     if (into.encoding == ENCODING_DICTIONARY) {
-        gather((void *)into.codes, from->codes, sizeof(uint32_t), order, NULL, end - start);
+        items_gather((void *)into.codes, from->codes, sizeof(uint32_t), order, NULL, end - start);
     } else {
-        gather(into.values, from->values, layout_size(into.layout), order, NULL, end - start);
+        items_gather(into.values, from->values, layout_size(into.layout), order, NULL, end - start);
     }
     if (into.nulls) {
-        gather(into.nulls, from->nulls, 1, order, NULL, end - start);
+        items_gather(into.nulls, from->nulls, 1, order, NULL, end - start);
     }
 }
 
@@ -354,7 +365,7 @@ Rows rows_reorder(Context *cx, const Rows *rows, const RowId *order, size_t coun
 
 Vector rows_decode(Context *cx, const Vector *column, size_t count) {
     Vector flat = rows_column(cx, column->type, count, false);
-    gather(flat.values, column->values, layout_size(flat.layout), column->codes, NULL, count);
+    items_gather(flat.values, column->values, layout_size(flat.layout), column->codes, NULL, count);
     flat.nulls = column->nulls;
     return flat;
 }

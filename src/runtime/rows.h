@@ -21,6 +21,15 @@ typedef struct Rows {
 Rows rows_copy(Context *cx, Arena *arena, Arena *heap, bool lasting, const Batch *batch,
                const bool *needed);
 
+/* The bytes that strings point to; and making them point to copies, side by side in `room`. */
+size_t strings_size(const String *strings, size_t count);
+void strings_move_to(char *room, String *strings, size_t count);
+
+/* Item i of `out` is `values[codes[rows[i]]]`, where a list that is NULL changes nothing. Items
+ * have 1, 2, 4, 8 or 16 bytes. */
+void items_gather(void *out, const void *values, size_t size, const uint32_t *codes,
+                  const RowIndex *rows, size_t count);
+
 /* At least one piece, end to end in `cx->arena`. The result shares only their bytes and items. */
 Rows rows_concatenate(Context *cx, const Rows *pieces, size_t count);
 
@@ -36,8 +45,7 @@ Vector rows_decode(Context *cx, const Vector *column, size_t count);
 
 size_t rows_bytes(const Rows *rows);
 
-/* Fills `batch->columns` with views of at most BATCH_ROWS rows from `start` on, and selects them.
- */
+/* Makes the batch a view of at most BATCH_ROWS rows from `start` on. */
 void rows_view(const Rows *rows, size_t start, size_t end, Batch *batch);
 
 /* Each selected row r of the result is row `ids[r]` of column `c`, or NULL where `padded[r]`,

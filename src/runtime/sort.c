@@ -110,8 +110,18 @@ static Vector dictionary_ranks(Context *cx, const Vector *column) {
     return ranks;
 }
 
-static int compare_rows(const void *a, const void *b, void *column) {
-    return key_compare(column, *(const RowId *)a, column, *(const RowId *)b);
+typedef struct ArrayOrder {
+    const Vector *column;
+    const atomic_bool *cancelled;
+} ArrayOrder;
+
+/* No error may unwind through qsort, so a cancelled sort only stops comparing. */
+static int compare_arrays(const void *a, const void *b, void *argument) {
+    const ArrayOrder *by = argument;
+    if (by->cancelled && *by->cancelled) {
+        return 0;
+    }
+    return key_compare(by->column, *(const RowId *)a, by->column, *(const RowId *)b);
 }
 
 static Vector array_ranks(Context *cx, const Vector *column, size_t count) {
@@ -119,7 +129,8 @@ static Vector array_ranks(Context *cx, const Vector *column, size_t count) {
     for (size_t row = 0; row < count; row++) {
         order[row] = (RowId)row;
     }
-    qsort_r(order, count, sizeof *order, compare_rows, (void *)column);
+    qsort_r(order, count, sizeof *order, compare_arrays, &(ArrayOrder){column, cx->cancelled});
+    check_cancelled(cx);
     return ranks_of(cx, column, order, count);
 }
 
@@ -254,19 +265,19 @@ static void insertion_sort(Entry *entries, size_t count) {
     }
 }
 
-static void sort_run(const Sorter *sorter, Run run);
+static void sort_run(Context *cx, const Sorter *sorter, Run run);
 
 /* Sorts the smaller of two runs and returns the larger, which keeps the recursion shallow. */
-static Run sort_smaller(const Sorter *sorter, Run a, Run b) {
+static Run sort_smaller(Context *cx, const Sorter *sorter, Run a, Run b) {
     Run smaller = a.count < b.count ? a : b;
     if (smaller.count > 1) {
-        sort_run(sorter, smaller);
+        sort_run(cx, sorter, smaller);
     }
     return a.count < b.count ? b : a;
 }
 
 /* This and the next function sort all but one part of a run, and return that part. */
-static Run sort_ties(const Sorter *sorter, Run run) {
+static Run sort_ties(Context *cx, const Sorter *sorter, Run run) {
     Run largest = {0};
     if (run.level + 1 == sorter->levels.count && !sorter->levels.items[run.level].string) {
         return largest;
@@ -279,13 +290,13 @@ static Run sort_ties(const Sorter *sorter, Run run) {
             run.count++;
         }
         if (run.count > 1) {
-            largest = sort_smaller(sorter, largest, next_word(sorter, run));
+            largest = sort_smaller(cx, sorter, largest, next_word(sorter, run));
         }
     }
     return largest;
 }
 
-static Run sort_buckets(const Sorter *sorter, Run run, uint64_t differing) {
+static Run sort_buckets(Context *cx, const Sorter *sorter, Run run, uint64_t differing) {
     Entry *entries = sorter->entries + run.start;
     Entry *spare = sorter->spare + run.start;
     Radix radix = radix_for(differing, run.count);
@@ -302,17 +313,17 @@ static Run sort_buckets(const Sorter *sorter, Run run, uint64_t differing) {
     memcpy(entries, spare, run.count * sizeof *entries);
     if (fullest <= INSERTION_ROWS) {
         insertion_sort(entries, run.count);
-        return sort_ties(sorter, run);
+        return sort_ties(cx, sorter, run);
     }
     Run largest = {0};
     for (uint32_t bucket = 0, start = 0; bucket < radix.buckets; start = places[bucket++]) {
         Run part = {run.start + start, places[bucket] - start, run.level, run.offset, true};
-        largest = sort_smaller(sorter, largest, part);
+        largest = sort_smaller(cx, sorter, largest, part);
     }
     return largest;
 }
 
-static void sort_run(const Sorter *sorter, Run run) {
+static void sort_run(Context *cx, const Sorter *sorter, Run run) {
     while (!is_settled(sorter, run)) {
         Entry *entries = sorter->entries + run.start;
         if (!run.loaded) {
@@ -323,9 +334,10 @@ static void sort_run(const Sorter *sorter, Run run) {
         if (run.count <= INSERTION_ROWS) {
             insertion_sort(entries, run.count);
         } else {
+            check_cancelled(cx);
             differing = differing_bits(entries, run.count, entries[0].word, &sorted);
         }
-        run = sorted ? sort_ties(sorter, run) : sort_buckets(sorter, run, differing);
+        run = sorted ? sort_ties(cx, sorter, run) : sort_buckets(cx, sorter, run, differing);
     }
 }
 
@@ -409,8 +421,7 @@ static void split_run(Context *cx, Sorter *sorter, Run run) {
 
 static void sort_task(Context *cx, void *argument, size_t task) {
     const Sorter *sorter = argument;
-    check_cancelled(cx);
-    sort_run(sorter, sorter->runs.items[task]);
+    sort_run(cx, sorter, sorter->runs.items[task]);
 }
 
 static void number_block(Context *cx, void *argument, size_t start, size_t end) {
@@ -431,8 +442,7 @@ static void order_block(Context *cx, void *argument, size_t start, size_t end) {
 
 RowId *sort_rows(Context *cx, const SortKey *keys, size_t key_count, size_t count, size_t limit) {
     Sorter sorter = {.limit = limit, .order = NEW_UNINITIALIZED(cx, RowId, count + 1)};
-    Arena *outer = cx->arena;
-    cx->arena = arena_child(cx, outer);
+    Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
     for (size_t k = 0; count > 1 && k < key_count; k++) {
         add_key(cx, &sorter, &keys[k], count);
     }

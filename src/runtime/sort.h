@@ -9,8 +9,7 @@ typedef struct SortKey {
     bool descending, nulls_first;
 } SortKey;
 
-/* The ids of `count` rows in order; ties keep theirs. Only the first `limit` are sure to be right.
- */
+/* The ids of `count` rows in order; ties keep theirs. Only the first `limit` are set. */
 RowId *sort_rows(Context *cx, const SortKey *keys, size_t key_count, size_t count, size_t limit);
 
 /* How a row of `vector` stands to a row of the key's column, in the key's order. */

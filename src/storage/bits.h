@@ -9,9 +9,11 @@
 #include <immintrin.h>
 #endif
 
-ALWAYS_INLINE uint64_t word_at(const char *text) {
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+ALWAYS_INLINE uint64_t word_at(const void *bytes) {
     uint64_t word = 0;
-    memcpy(&word, text, sizeof word);
+    memcpy(&word, bytes, sizeof word);
     return word;
 }
 

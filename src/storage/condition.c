@@ -28,13 +28,15 @@ typedef struct Builder {
     const Map *places;
 } Builder;
 
-/* A cast between integers leaves a Value as it is. Only a widening one can't fail. */
+Node *without_widening(Node *expr) {
+    bool widens = expr->kind == NODE_CAST && type_is_integral(expr->type) &&
+                  type_is_integral(expr->cast.child->type) &&
+                  expr->cast.child->type.kind <= expr->type.kind;
+    return widens ? expr->cast.child : expr;
+}
+
 static Node *column_under(Node *node) {
-    if (node->kind == NODE_CAST && type_is_integral(node->type) &&
-        type_is_integral(node->cast.child->type) &&
-        node->cast.child->type.kind <= node->type.kind) {
-        node = node->cast.child;
-    }
+    node = without_widening(node);
     return node->kind == NODE_COLUMN && node->type.kind != TYPE_ARRAY ? node : NULL;
 }
 

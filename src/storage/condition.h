@@ -18,6 +18,9 @@ const Condition *condition_create(Context *cx, Node *filter, NodeList columns, c
 /* `bounds` has an item for each place that the filter uses. */
 Verdict condition_verdict(const Condition *condition, const Bounds *bounds);
 
+/* What lies under a cast to a wider integer, which can't fail and leaves a Value as it is. */
+Node *without_widening(Node *expr);
+
 /* Both limits belong to it. */
 typedef struct IntegerRange {
     size_t column;

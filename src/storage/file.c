@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 const char *option_get(Options options, const char *key) {
@@ -42,17 +43,36 @@ void raise_file_changed(Context *cx, const char *path) {
     raise_bad_file(cx, path, "it changed while it was being read. Run the statement again");
 }
 
-Stamp stamp_of(const struct stat *status) {
-    uint64_t modified = (uint64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
-    return (Stamp){status->st_size, (int64_t)modified, status->st_ino};
+static int64_t nanoseconds_of(struct timespec time) {
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
 }
 
-static Stamp current_stamp(Context *cx, const OpenFile *file) {
+Stamp stamp_of(const struct stat *status) {
+    return (Stamp){status->st_size, nanoseconds_of(status->st_mtim),
+                   nanoseconds_of(status->st_ctim), status->st_ino};
+}
+
+static void check_unchanged(Context *cx, const OpenFile *file) {
     struct stat status;
     if (fstat(file->descriptor, &status) != 0) {
         raise_bad_file(cx, file->path, "%s", strerror(errno));
     }
-    return stamp_of(&status);
+    Stamp stamp = stamp_of(&status);
+    if (memcmp(&stamp, file->stamp, sizeof stamp) != 0) {
+        raise_file_changed(cx, file->path);
+    }
+}
+
+/* The clock of file times moves every few milliseconds, and a second write within one tick leaves
+ * the stamp as it is. So a file is read only after the tick in which it last changed. */
+static void wait_for_next_tick(const Stamp *stamp) {
+    enum { MOST_NAPS = 60 }; /* a tick lasts at most 10 ms */
+    struct timespec now;
+    for (int naps = 0; naps < MOST_NAPS && clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
+                       nanoseconds_of(now) == stamp->changed;
+         naps++) {
+        nanosleep(&(struct timespec){.tv_nsec = 200L * 1000}, NULL);
+    }
 }
 
 OpenFile file_open(Context *cx, const DataFile *file) {
@@ -61,11 +81,9 @@ OpenFile file_open(Context *cx, const DataFile *file) {
     if (*descriptor < 0) {
         raise_bad_file(cx, file->path, "%s", strerror(errno));
     }
-    OpenFile opened = {file->path, *descriptor, file->stamp.size, file->stamp.modified};
-    Stamp stamp = current_stamp(cx, &opened);
-    if (memcmp(&stamp, &file->stamp, sizeof stamp) != 0) {
-        raise_file_changed(cx, file->path);
-    }
+    OpenFile opened = {file->path, *descriptor, file->stamp.size, &file->stamp};
+    wait_for_next_tick(opened.stamp);
+    check_unchanged(cx, &opened);
     return opened;
 }
 
@@ -85,10 +103,7 @@ void file_read_at(Context *cx, const OpenFile *file, int64_t offset, size_t size
         }
         done += (size_t)MAX(got, 0);
     }
-    if (file->modified) {
-        Stamp stamp = current_stamp(cx, file);
-        if (stamp.size != file->size || stamp.modified != file->modified) {
-            raise_file_changed(cx, file->path);
-        }
+    if (file->stamp) {
+        check_unchanged(cx, file);
     }
 }

@@ -67,10 +67,13 @@ static void open_one(Context *cx, void *argument, size_t task) {
     const Opening *opening = argument;
     DataFile *file = &opening->copies[task];
     Arena *while_open = arena_child(cx, cx->arena);
+    const char *activity = cx->activity;
     Arena *kept = use_arena(cx, while_open);
+    cx->activity = string_format(cx, "opening %s", file->path);
     OpenFile input = file_open(cx, file);
     cx->arena = kept;
     file->metadata = opening->storage->source->open(cx, &input, opening->storage->options);
+    cx->activity = activity;
     arena_free(while_open);
     for (size_t part = 0; part < file->metadata.part_count; part++) {
         file->rows += file->metadata.part_rows[part];

@@ -77,6 +77,7 @@ StringList list_folder(Context *cx, const char *path) {
 
 static void add_path(Context *cx, Found *found, const char *path, size_t root_length, int level) {
     struct stat status;
+    check_cancelled(cx);
     if (stat(path, &status) != 0) {
         raise_unreadable(cx, path);
     }
@@ -91,7 +92,6 @@ static void add_path(Context *cx, Found *found, const char *path, size_t root_le
     if (level == MOST_FOLDER_LEVELS) {
         raise_bad_file(cx, path, "its folders are nested too deeply. Does a link form a loop?");
     }
-    check_cancelled(cx);
     StringList names = list_folder(cx, path);
     const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
     for (size_t i = 0; i < names.count; i++) {
@@ -113,9 +113,12 @@ static void add_matches(Context *cx, Found *found, const char *pattern) {
     if (glob(pattern, GLOB_BRACE, NULL, matches) != 0) {
         raise_error(cx, "PATH_NOT_FOUND", "No file or folder matches %s.", pattern);
     }
+    /* The choices within braces may overlap, and are listed one after the other. */
+    char **paths = matches->gl_pathv;
+    qsort((void *)paths, matches->gl_pathc, sizeof *paths, string_order);
     for (size_t i = 0; i < matches->gl_pathc; i++) {
-        if (!is_hidden(basename(matches->gl_pathv[i]))) {
-            add_path(cx, found, matches->gl_pathv[i], root_length, 0);
+        if (!is_hidden(basename(paths[i])) && (i == 0 || strcmp(paths[i - 1], paths[i]) != 0)) {
+            add_path(cx, found, paths[i], root_length, 0);
         }
     }
 }

@@ -1,5 +1,4 @@
-/* Filters on packed integers. They take 64 rows at a time, and pass over any 64 that are all out.
- */
+/* Filters on packed integers. They take 64 rows at a time, and skip any 64 that are all out. */
 #include "storage/packed.h"
 
 #include "base/cpu.h"

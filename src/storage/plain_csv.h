@@ -1,5 +1,4 @@
-/* Whether a CSV table needs none of the tidying that our reader does, so that another can read it.
- */
+/* Whether a CSV table needs none of our reader's tidying, so that another can read it. */
 #ifndef PLANLAB_STORAGE_PLAIN_CSV_H
 #define PLANLAB_STORAGE_PLAIN_CSV_H
 

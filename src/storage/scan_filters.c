@@ -218,8 +218,7 @@ bool part_has_filter(const PartScan *scan, size_t slot) {
     return false;
 }
 
-bool part_may_match(Context *cx, const PartScan *scan, size_t slot, const Bounds *bounds) {
-    (void)cx;
+bool part_may_match(const PartScan *scan, size_t slot, const Bounds *bounds) {
     if (!part_has_filter(scan, slot)) {
         return true;
     }

@@ -33,12 +33,18 @@ static inline Bounds bounds_unknown(int64_t rows) {
     return (Bounds){.min = value_null(), .max = value_null(), .rows = rows, .nulls = -1};
 }
 
+/* Tells one state of a file from another. A program can set `modified` back, but not `changed`. */
+typedef struct Stamp {
+    int64_t size, modified, changed; /* times are in nanoseconds */
+    uint64_t inode;
+} Stamp;
+
 /* An open file. It is checked to be the very file that the metadata was taken from. */
 typedef struct OpenFile {
     const char *path;
     int descriptor;
     int64_t size;
-    int64_t modified; /* in nanoseconds; unless it is 0, each read checks that it still holds */
+    const Stamp *stamp; /* unless it is NULL, each read checks that it still holds */
 } OpenFile;
 
 /* Reads all `size` bytes, or raises: also where they lie outside the file. Files are never mapped,
@@ -80,7 +86,7 @@ typedef struct PartScan {
 /* For skipping within a part; `slot` indexes `scan->columns`. The first says whether any filter
  * could use bounds on that column, and the second whether a row within `bounds` could pass. */
 bool part_has_filter(const PartScan *scan, size_t slot);
-bool part_may_match(Context *cx, const PartScan *scan, size_t slot, const Bounds *bounds);
+bool part_may_match(const PartScan *scan, size_t slot, const Bounds *bounds);
 
 /* Whether an entry of a column's dictionary, or a NULL, could pass; `codes` is not looked at. For
  * `begin` and `next` alone. */

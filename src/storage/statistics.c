@@ -38,8 +38,12 @@ static const Sample *table_sample(Context *cx, const Table *table) {
     if (!storage->sample) {
         FileList files = files_at_hand(cx, storage);
         Arena *outer = use_arena(cx, &storage->shared->arena);
-        storage->gathered =
-            storage->gathered ? storage->gathered : NEW_ARRAY(cx, Gathered *, table->column_count);
+        if (!storage->gathered) {
+            storage->statistics = shared_create(cx);
+            cx->arena = &storage->statistics->arena;
+            storage->gathered = NEW_ARRAY(cx, Gathered *, table->column_count);
+            cx->arena = &storage->shared->arena;
+        }
         storage->sample = sample_choose(cx, files, SAMPLE_ROWS,
                                         table->in_memory ? INT64_MAX : ROWS_READ_OF_FILES);
         cx->arena = outer;
@@ -161,7 +165,7 @@ static void keep_values(Context *cx, const Table *table, size_t ordinal, Gathere
     size_t available = table->storage->sample->count;
     size_t count = MIN(available, (size_t)BATCH_ROWS);
     Type type = table->columns[ordinal].type;
-    Arena *kept = &table->storage->shared->arena;
+    Arena *kept = &table->storage->statistics->arena;
     gathered->sample =
         (Vector){.type = type,
                  .layout = type_layout(type),
@@ -197,7 +201,7 @@ static Gathered *gather(Context *cx, const Table *table, size_t ordinal) {
                  from_paths ? bounds_unknown(0) : files_bounds(storage, files, ordinal), rows);
     keep_values(cx, table, ordinal, &gathered, values);
     arena_free(use_arena(cx, outer));
-    storage->gathered[ordinal] = arena_allocate(cx, &storage->shared->arena, sizeof gathered);
+    storage->gathered[ordinal] = arena_allocate(cx, &storage->statistics->arena, sizeof gathered);
     *storage->gathered[ordinal] = gathered;
     return storage->gathered[ordinal];
 }
@@ -336,7 +340,7 @@ static void analyze_column(Context *cx, const Table *table, const Sample *sample
         values++;
     }
 
-    cx->arena = &table->storage->shared->arena;
+    cx->arena = &table->storage->statistics->arena;
     double present = (double)(tally->rows - tally->nulls);
     ColumnStatistics statistics = {
         .analyzed = true,

@@ -15,12 +15,6 @@ Shared *shared_create(Context *cx); /* `cx->arena` holds it */
 void shared_hold(Context *cx, Shared *shared, Arena *holder);
 void shared_release(Shared *shared); /* for whoever added to `holders` by hand */
 
-/* Tells one state of a file from another. */
-typedef struct Stamp {
-    int64_t size, modified;
-    uint64_t inode;
-} Stamp;
-
 enum { NO_COLUMN = -1 };
 
 typedef struct DataFile {
@@ -46,6 +40,7 @@ typedef struct Storage {
 
     /* Filled on first use. */
     struct Gathered **gathered; /* statistics, for each column */
+    Shared *statistics;         /* holds those, for all versions that have the same rows */
     struct Sample *sample;
     struct Index **indexes;
     struct RowDirectory *directory;

@@ -9,8 +9,6 @@
 
 #include <float.h>
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 /* The top bit of each byte that is over 9. */
 ALWAYS_INLINE uint64_t over_nine(uint64_t digits) {
     return ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);

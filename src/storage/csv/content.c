@@ -6,6 +6,9 @@
 
 enum { PIECE = 4 << 20 };
 
+const char not_utf8[] = "the text is not UTF-8. Name its encoding with an option such as encoding "
+                        "'windows-1252', or encoding 'UTF-16' for Windows' \"Unicode text\"";
+
 char *content_read(Context *cx, const Content *content, const OpenFile *input, int64_t offset,
                    size_t size) {
     char *text = allocate(cx, size + SPLIT_PADDING);
@@ -25,6 +28,7 @@ void raise_at_offset(Context *cx, const Content *content, const OpenFile *input,
     size_t line = 1;
     char previous = 0;
     for (int64_t start = 0; start < offset; start += PIECE) {
+        check_cancelled(cx);
         size_t size = (size_t)MIN(offset - start, PIECE);
         char *text = content_read(cx, content, input, start, size);
         for (size_t i = 0; i < size; previous = text[i++]) {

@@ -2,12 +2,14 @@
  * its chunks start; a scan then reads chunks side by side and converts only what it needs.
  *
  *   content.c   the file's text, out of gzip or another encoding
+ *   gzip.c      reading from the middle of a gzip file
  *   split.c     text to rows of fields
  *   spelling.c  what a field could mean
  *   dialect.c   the options, and what the first lines show
  *   survey.c    the pass over the whole file
  *   infer.c     from what that pass saw to columns, or to a message
- *   reader.c    fields to vectors */
+ *   reader.c    fields to vectors
+ *   plain.c     whether another program could read the file as it is */
 #ifndef PLANLAB_STORAGE_CSV_CSV_H
 #define PLANLAB_STORAGE_CSV_CSV_H
 
@@ -33,6 +35,8 @@ char *content_read(Context *cx, const Content *content, const OpenFile *input, i
 /* Raises an error about the line that holds `offset`. */
 _Noreturn void raise_at_offset(Context *cx, const Content *content, const OpenFile *input,
                                int64_t offset, const char *cause);
+
+extern const char not_utf8[]; /* a cause for that */
 
 /* ---- gzip.c ---- */
 
@@ -85,8 +89,7 @@ typedef struct Splitter {
     size_t flaw_position, flaw_width;
 } Splitter;
 
-/* `text` is from `content_read`. Unless it `is_whole`, its last row may be cut short and is left.
- */
+/* `text` is from `content_read`. Unless it `is_whole`, a last row with no end is left. */
 Splitter splitter_make(Context *cx, const Dialect *dialect, char *text, size_t size, bool is_whole);
 
 /* Finds up to BATCH_ROWS more rows. False if there is none. */

@@ -4,7 +4,12 @@
 
 #include <strings.h>
 
-enum { HEAD_SIZE = 64 * 1024, LARGEST_HEAD = 64 << 20, LINES_TO_JUDGE = 100 };
+enum {
+    HEAD_SIZE = 64 * 1024,
+    LARGEST_HEAD = 64 << 20,
+    LINES_TO_JUDGE = 100,
+    FIRST_CHARACTERS = 4, /* a zero byte among these is valid UTF-8, but no table starts so */
+};
 
 /* ---- Options ---- */
 
@@ -377,10 +382,8 @@ Format format_discover(Context *cx, const Content *content, const OpenFile *inpu
         sample.size = (size_t)MIN(size, format.data_end);
         sample.text = content_read(cx, content, input, 0, sample.size);
         sample.is_whole = size >= format.data_end;
-        if (memchr(sample.text, 0, MIN(sample.size, 4)) || (unsigned char)sample.text[0] >= 0xFE) {
-            raise_at_offset(cx, content, input, 0,
-                            "it is not UTF-8 text. If it is Windows' \"Unicode text\", set the "
-                            "option encoding 'UTF-16'");
+        if (memchr(sample.text, 0, MIN(sample.size, FIRST_CHARACTERS))) {
+            raise_at_offset(cx, content, input, 0, not_utf8);
         }
         sample.start = first_line(&format, sample, skipped);
         head = choose_head(cx, &format, sample, skipped < 0 && format.header != NO, &rival);

@@ -4,8 +4,6 @@
 #include "base/pool.h"
 #include "storage/csv/common.h"
 
-#include <utf8proc.h>
-
 enum {
     CHUNK_SIZE = 512 * 1024,
     GZIP_CHUNK_SIZE = 4 << 20, /* reading one starts with inflating up to 1 MB in vain */
@@ -112,23 +110,20 @@ VECTORIZED static void note_column(const Format *format, const Splitter *splitte
 
 /* The position of the first byte that is not UTF-8, or `size`. */
 static size_t valid_prefix(const char *text, size_t size) {
+    enum { STRIDE = 32 };
     for (size_t at = 0; at < size;) {
-        uint64_t high = word_at(text + at) | word_at(text + at + 8) | word_at(text + at + 16) |
-                        word_at(text + at + 24);
-        if (!(high & EACH_BYTE(0x80))) {
-            at += 32;
-            continue;
+        size_t end = MIN(at + STRIDE, size);
+        if (end - at == STRIDE && !((word_at(text + at) | word_at(text + at + 8) |
+                                     word_at(text + at + 16) | word_at(text + at + 24)) &
+                                    EACH_BYTE(0x80))) {
+            at = end;
         }
-        for (size_t end = MIN(at + 32, size); at < end;) {
-            int32_t character = 0;
-            ptrdiff_t length = (unsigned char)text[at] < 0x80
-                                   ? 1
-                                   : utf8proc_iterate((const uint8_t *)text + at,
-                                                      (ptrdiff_t)(size - at), &character);
-            if (length < 0) {
+        for (int32_t code = 0; at < end;) {
+            size_t length = decode_character(text + at, size - at, &code);
+            if (code < 0) {
                 return at;
             }
-            at += (size_t)length;
+            at += length;
         }
     }
     return size;
@@ -232,8 +227,8 @@ static const char *describe_flaw(Context *cx, const Format *format, const CsvChu
         return string_format(
             cx,
             "this row has %zu field%s, but the table has %zu. The option mode 'PERMISSIVE' fills "
-            "short "
-            "rows with NULL and cuts long ones, and 'DROPMALFORMED' leaves them out. The options "
+            "short rows with NULL and cuts long ones, and 'DROPMALFORMED' leaves them out. The "
+            "options "
             "skipRows and skipFooterRows leave out lines above and below the table, and sep names "
             "the separator",
             chunk->flaw_width, chunk->flaw_width == 1 ? "" : "s", format->dialect.least_width);
@@ -242,11 +237,9 @@ static const char *describe_flaw(Context *cx, const Format *format, const CsvChu
                "that marks a quote within a field, and quote '' makes quotes ordinary characters";
     case FLAW_OPEN_QUOTE:
         return "a quote opens and never closes, or the row is longer than 256 MB. The file may be "
-               "cut "
-               "short; if not, the option quote '' makes quotes ordinary characters";
+               "cut short; if not, the option quote '' makes quotes ordinary characters";
     default:
-        return "the text is not UTF-8. Name its encoding with an option such as encoding "
-               "'windows-1252'";
+        return not_utf8;
     }
 }
 
@@ -263,8 +256,7 @@ void survey_file(Context *cx, CsvFile *file, const OpenFile *input) {
     for (size_t i = 0; format->names && i < format->dialect.width; i++) {
         const char *name = format->names[i];
         if (name && valid_prefix(name, strlen(name)) < strlen(name)) {
-            raise_at_offset(cx, &file->content, input, format->header_start,
-                            describe_flaw(cx, format, &(CsvChunk){.flaw = FLAW_ENCODING}));
+            raise_at_offset(cx, &file->content, input, format->header_start, not_utf8);
         }
     }
     const CsvChunk *flawed = survey_chunks(cx, &survey);

@@ -1,23 +1,16 @@
 /* Dictionaries for columns with few distinct strings. Each thread codes its chunks with its own,
  * and at the end they merge into one for the segment. */
-#include "base/map.h"
+#include "runtime/rows.h"
 #include "storage/memory/segment.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 /* Past this, the entries and the tables that operators keep for them leave the nearest caches. */
 enum { MOST_ENTRIES = 8192 };
 
-static uint64_t hash_string(const String *string) {
-    return string->length <= STRING_INLINE
-               ? hash_mix(string->head, string->tail * 0x9E3779B97F4A7C15)
-               : XXH3_64bits(string->pointer, string->length);
-}
-
 static uint16_t *find_slot(const DictionaryBuilder *builder, const String *string) {
     size_t mask = builder->slot_count - 1;
-    size_t at = hash_string(string) & mask;
+    size_t at = hash_mix(0, string_digest(string)) & mask;
     while (builder->slots[at] &&
            !string_equal(&builder->entries.items[builder->slots[at] - 1], string)) {
         at = (at + 1) & mask;
@@ -90,15 +83,8 @@ const Dictionary *dictionary_merge(Context *cx, Arena *kept, DictionaryBuilder *
 }
 
 void strings_move(Context *cx, Slab *slab, String *strings, size_t count) {
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        size += strings[i].length > STRING_INLINE ? strings[i].length : 0;
-    }
-    char *next = size ? slab_allocate(cx, slab, size) : NULL;
-    for (size_t i = 0; next && i < count; i++) {
-        if (strings[i].length > STRING_INLINE) {
-            strings[i].pointer = memcpy(next, strings[i].pointer, strings[i].length);
-            next += strings[i].length;
-        }
+    size_t size = strings_size(strings, count);
+    if (size) {
+        strings_move_to(slab_allocate(cx, slab, size), strings, count);
     }
 }

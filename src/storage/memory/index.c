@@ -2,9 +2,8 @@
  * first needs it. */
 #include "storage/index.h"
 
+#include "runtime/sort.h"
 #include "storage/memory/segment.h"
-
-#include <stdlib.h>
 
 /* A row's number is its chunk's and then its place there, so finding it takes no search. */
 typedef struct RowDirectory {
@@ -35,9 +34,7 @@ static uint64_t lead_of(Type type, Value value) {
     const uint64_t sign = UINT64_C(1) << 63;
     uint64_t bits = 0;
     if (type_is_floating(type)) {
-        double real = value.real + 0.0; /* which is never -0.0 */
-        memcpy(&bits, &real, sizeof bits);
-        return real != real ? UINT64_MAX : bits & sign ? ~bits : bits | sign;
+        return (uint64_t)word_of_real(value.real) ^ sign;
     }
     if (type_layout(type) == LAYOUT_STRING) {
         memcpy(&bits, string_data(&value.string), MIN(value.string.length, sizeof bits));
@@ -66,104 +63,81 @@ static void make_directory(Context *cx, Storage *storage) {
     storage->directory = directory;
 }
 
-/* A radix sort, which passes over the bytes in which all leads agree. */
-static void sort_by_leads(Context *cx, Index *index) {
-    uint64_t varying = 0;
-    for (size_t i = 0; i < index->count; i++) {
-        varying |= index->leads[i] ^ index->leads[0];
+/* The numbers of the rows whose value in this column isn't NULL. */
+static RowNumbers rows_with_values(Context *cx, const Table *table, size_t ordinal) {
+    const RowDirectory *directory = table->storage->directory;
+    size_t room = 0;
+    for (size_t c = 0; c < directory->count; c++) {
+        room += directory->chunks[c]->rows;
     }
-    uint64_t *leads = NEW_UNINITIALIZED(cx, uint64_t, index->count);
-    uint32_t *rows = NEW_UNINITIALIZED(cx, uint32_t, index->count);
-    for (int shift = 0; shift < 64; shift += 8) {
-        if (!(uint8_t)(varying >> shift)) {
-            continue;
+    uint32_t *rows = NEW_UNINITIALIZED(cx, uint32_t, room);
+    size_t count = 0;
+    for (size_t c = 0; c < directory->count; c++) {
+        const uint8_t *nulls = directory->chunks[c]->columns[ordinal].nulls;
+        for (size_t row = 0; row < directory->chunks[c]->rows; row++) {
+            rows[count] = (uint32_t)(c * CHUNK_ROWS + row);
+            count += !(nulls && nulls[row]);
         }
-        size_t starts[257] = {0};
-        for (size_t i = 0; i < index->count; i++) {
-            starts[(uint8_t)(index->leads[i] >> shift) + 1]++;
-        }
-        for (size_t byte = 1; byte < 256; byte++) {
-            starts[byte] += starts[byte - 1];
-        }
-        for (size_t i = 0; i < index->count; i++) {
-            size_t place = starts[(uint8_t)(index->leads[i] >> shift)]++;
-            leads[place] = index->leads[i];
-            rows[place] = index->rows[i];
-        }
-        memcpy(index->leads, leads, index->count * sizeof *leads);
-        memcpy(index->rows, rows, index->count * sizeof *rows);
+    }
+    return (RowNumbers){rows, count};
+}
+
+static Vector *long_column(Context *cx, const Table *table, size_t ordinal, RowNumbers rows) {
+    Vector *column = NEW(cx, Vector);
+    *column =
+        rows_column(cx, table->columns[ordinal].type, rows.count, table->columns[ordinal].nullable);
+    for (size_t i = 0; i < rows.count; i++) {
         check_cancelled(cx);
+        vector_set(column, i, value_at(table, ordinal, rows.rows[i]));
     }
+    return column;
 }
 
-static int compare_rows(const void *first, const void *second, void *argument) {
-    const Index *index = argument;
-    uint32_t a = *(const uint32_t *)first;
-    uint32_t b = *(const uint32_t *)second;
-    for (size_t i = index->lead_decides; i < index->definition->column_count; i++) {
-        size_t ordinal = index->definition->columns[i];
-        int order =
-            value_compare(index->table->columns[ordinal].type, value_at(index->table, ordinal, a),
-                          value_at(index->table, ordinal, b));
-        if (order) {
-            return order;
-        }
-    }
-    return (a > b) - (a < b);
-}
-
-static void sort_ties(Context *cx, Index *index) {
-    for (size_t start = 0, end = 0; start < index->count; start = end) {
-        while (end < index->count && index->leads[end] == index->leads[start]) {
-            end++;
-        }
-        qsort_r(index->rows + start, end - start, sizeof(uint32_t), compare_rows, index);
-        check_cancelled(cx);
-    }
-}
-
+/* It joins the table's memory only once it is whole. */
 static Index *index_build(Context *cx, const Table *table, const TableIndex *definition) {
     Storage *storage = table->storage;
-    size_t ordinal = definition->columns[0];
-    Type type = table->columns[ordinal].type;
+    Arena *kept = arena_child(cx, cx->arena);
     Arena *scratch = arena_child(cx, cx->arena);
     Arena *outer = use_arena(cx, &storage->shared->arena);
     if (!storage->directory) {
         make_directory(cx, storage);
     }
-    size_t rows = 0;
-    for (size_t i = 0; i < storage->file_count; i++) {
-        rows += (size_t)storage->files[i].rows;
-    }
-    Index *index = NEW(cx, Index);
-    *index = (Index){table, definition, NEW_UNINITIALIZED(cx, uint32_t, rows),
-                     NEW_UNINITIALIZED(cx, uint64_t, rows),
-                     .lead_decides = holds_integers(type) || type_is_floating(type)};
-    for (size_t c = 0; c < storage->directory->count; c++) {
-        const Chunk *chunk = storage->directory->chunks[c];
-        for (size_t row = 0; row < chunk->rows; row++) {
-            Value value = chunk_value(&chunk->columns[ordinal], type, row);
-            if (!value.is_null) {
-                index->leads[index->count] = lead_of(type, value);
-                index->rows[index->count++] = (uint32_t)(c * CHUNK_ROWS + row);
-            }
-        }
-    }
+
     cx->arena = scratch;
-    if (!table->columns[ordinal].ascending) {
-        sort_by_leads(cx, index);
+    RowNumbers rows = rows_with_values(cx, table, definition->columns[0]);
+    SortKey *keys = NEW_ARRAY(cx, SortKey, definition->column_count);
+    for (size_t k = 0; k < definition->column_count; k++) {
+        keys[k] =
+            (SortKey){long_column(cx, table, definition->columns[k], rows), .nulls_first = true};
     }
-    if (definition->column_count > index->lead_decides) {
-        sort_ties(cx, index);
+    const RowId *order = sort_rows(cx, keys, definition->column_count, rows.count, rows.count);
+
+    cx->arena = kept;
+    Type type = keys[0].column->type;
+    Index *index = NEW(cx, Index);
+    *index = (Index){table,
+                     definition,
+                     NEW_UNINITIALIZED(cx, uint32_t, rows.count),
+                     NEW_UNINITIALIZED(cx, uint64_t, rows.count),
+                     rows.count,
+                     .lead_decides = holds_integers(type) || type_is_floating(type)};
+    for (size_t i = 0; i < rows.count; i++) {
+        index->rows[i] = rows.rows[order[i]];
+        index->leads[i] = lead_of(type, vector_get(keys[0].column, order[i]));
     }
-    arena_free(use_arena(cx, outer));
+    cx->arena = outer;
+    arena_free(scratch);
+    arena_adopt(&storage->shared->arena, kept);
     return index;
 }
 
 const Index *index_open(Context *cx, const Table *table, size_t which) {
     Index **index = &table->storage->indexes[which];
     if (!*index) {
+        const char *activity = cx->activity;
+        cx->activity = string_format(cx, "building the index `%s`", table->indexes[which].name);
         *index = index_build(cx, table, &table->indexes[which]);
+        cx->activity = activity;
     }
     return *index;
 }
@@ -250,18 +224,8 @@ RowNumbers index_find(const Index *index, IndexLimit low, IndexLimit high) {
 
 Vector table_fetch(Context *cx, const Table *table, size_t ordinal, RowNumbers rows,
                    VectorBuffer *buffer) {
-    if (!buffer->values) {
-        buffer->values = NEW_UNINITIALIZED(cx, Int128, BATCH_ROWS);
-    }
-    if (!buffer->nulls) {
-        buffer->nulls = NEW_UNINITIALIZED(cx, uint8_t, BATCH_ROWS);
-    }
     const TableColumn *column = &table->columns[ordinal];
-    Vector vector = {.type = column->type,
-                     .layout = type_layout(column->type),
-                     .stable = true,
-                     .values = buffer->values,
-                     .nulls = buffer->nulls};
+    Vector vector = vector_in_buffer(cx, column->type, buffer);
     for (size_t i = 0; i < rows.count; i++) {
         vector_set(&vector, i, value_at(table, ordinal, rows.rows[i]));
     }
@@ -289,10 +253,9 @@ static const Table *with_indexes(Context *cx, const Table *table, Indexes indexe
     Storage *storage = memory_table_version(cx, table, old->file_count, NULL);
     table_set_indexes(cx, storage, indexes.items, indexes.count);
     if (old->gathered) {
-        size_t size = table->column_count * sizeof(struct Gathered *);
-        shared_hold(cx, old->shared, &storage->shared->arena);
-        storage->gathered = (struct Gathered **)memcpy(
-            arena_allocate(cx, &storage->shared->arena, size), (void *)old->gathered, size);
+        shared_hold(cx, old->statistics, &storage->shared->arena);
+        storage->statistics = old->statistics;
+        storage->gathered = old->gathered;
     }
     return &storage->table;
 }

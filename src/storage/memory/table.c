@@ -14,6 +14,7 @@ static bool all_differ(Context *cx, const Segment *segment, size_t ordinal,
     bool differ = true;
     for (size_t c = 0; differ && c < segment->file.part_count; c++) {
         const Chunk *chunk = &segment->chunks[c];
+        check_cancelled(cx);
         for (size_t row = 0; differ && row < chunk->rows; row++) {
             uint64_t bit =
                 (uint64_t)unpack_integer(&chunk->columns[ordinal], row) - (uint64_t)facts->min;

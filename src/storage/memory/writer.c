@@ -1,8 +1,8 @@
-/* Turns batches into a segment. Each thread gathers rows until it has a chunk, and then packs it.
- */
+/* Turns batches into a segment. Each thread gathers a chunk of rows, and then packs it. */
 #include "storage/writer.h"
 
 #include "base/pool.h"
+#include "runtime/rows.h"
 #include "storage/memory/segment.h"
 #include "storage/scan.h"
 
@@ -34,6 +34,7 @@ struct TableWriter {
 TableWriter *writer_begin(Context *cx, const Table *table) {
     TableWriter *writer = NEW(cx, TableWriter);
     writer->table = table;
+    cx->activity = string_format(cx, "filling the table `%s`", table->name);
     writer->desk_count = (size_t)MAX(pool_threads(cx), cx->worker + 1);
     writer->desks = NEW_ARRAY(cx, Desk, writer->desk_count);
     for (size_t i = 0; i < writer->desk_count; i++) {
@@ -53,25 +54,15 @@ static void *duplicate(Context *cx, Slab *slab, const void *bytes, size_t size) 
 
 /* False for decimals that need more than 64 bits. */
 static bool as_integers(const Vector *vector, size_t count, int64_t *integers) {
+    if (vector->layout != LAYOUT_INT128) {
+        memmove(integers, key_words(vector, first_rows(count), integers), count * sizeof *integers);
+        return true;
+    }
     bool fit = true;
     for (size_t i = 0; i < count; i++) {
-        switch (vector->layout) {
-        case LAYOUT_INT8:
-            integers[i] = (int64_t)((const int8_t *)vector->values)[i];
-            break;
-        case LAYOUT_INT16:
-            integers[i] = ((const int16_t *)vector->values)[i];
-            break;
-        case LAYOUT_INT32:
-            integers[i] = ((const int32_t *)vector->values)[i];
-            break;
-        case LAYOUT_INT64:
-            integers[i] = ((const int64_t *)vector->values)[i];
-            break;
-        default:
-            integers[i] = (int64_t)((const Int128 *)vector->values)[i];
-            fit &= integers[i] == ((const Int128 *)vector->values)[i];
-        }
+        Int128 wide = key_wide(vector, i);
+        integers[i] = (int64_t)wide;
+        fit &= integers[i] == wide;
     }
     return fit;
 }
@@ -187,22 +178,13 @@ static void make_room(Context *cx, const Table *table, Desk *desk, size_t rows) 
     desk->capacity = capacity;
 }
 
-static void copy_selected(char *out, const char *in, size_t size, Selection rows) {
-    if (!rows.rows) {
-        memcpy(out, in, rows.count * size);
-    }
-    for (size_t i = 0; rows.rows && i < rows.count; i++) {
-        memcpy(out + i * size, in + rows.rows[i] * size, size);
-    }
-}
-
 static void stage(Context *cx, Desk *desk, Staged *staged, const Vector *source, Selection rows) {
     Vector flat = vector_flatten(cx, source, rows, &staged->flattened);
     Vector *all = &staged->vector;
     size_t size = layout_size(all->layout);
     char *values = (char *)all->values + desk->rows * size;
     uint8_t *nulls = all->nulls + desk->rows;
-    copy_selected(values, flat.values, size, rows);
+    items_gather(values, flat.values, size, NULL, rows.rows, rows.count);
     memset(nulls, 0, rows.count);
     for (size_t i = 0; flat.nulls && i < rows.count; i++) {
         if (flat.nulls[selected_row(rows, i)]) {
@@ -249,6 +231,7 @@ static void finish_codes(Context *cx, void *argument, size_t task) {
     Desk *desk = &writer->desks[task];
     for (size_t i = 0; i < desk->chunks.count; i++) {
         const Chunk *chunk = &desk->chunks.items[i];
+        check_cancelled(cx);
         int64_t *codes = arena_allocate(cx, desk->staging, chunk->rows * sizeof *codes);
         for (size_t c = 0; c < writer->table->column_count; c++) {
             ChunkColumn *column = &chunk->columns[c];
@@ -310,6 +293,7 @@ static const Segment *finish_segment(Context *cx, TableWriter *writer) {
         count += writer->desks[d].chunks.count;
     }
     if (count == 0) {
+        cx->activity = NULL;
         return NULL;
     }
     Shared *shared = shared_create(cx);
@@ -339,6 +323,7 @@ static const Segment *finish_segment(Context *cx, TableWriter *writer) {
     for (size_t c = 0; c < table->column_count; c++) {
         segment_measure(cx, segment, c, &facts[c]);
     }
+    cx->activity = NULL;
     return segment;
 }
 

@@ -1,26 +1,18 @@
 /* Loops over packed bits: a portable form of each, and one in AVX2 where that pays. */
 #include "storage/parquet/bits.h"
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
-
 /* Byte k of the result is bit k of `eight`: a copy keeps that bit alone, and the sum carries it to
  * the top of the byte. */
 #define AS_BYTES(eight)                                                                            \
-    ((((eight)*EACH_BYTE & 0x8040201008040201) + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE)
+    ((((eight)*EACH_BYTE(1) & 0x8040201008040201) + EACH_BYTE(0x7F)) >> 7 & EACH_BYTE(1))
 
 #if defined(__x86_64__)
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2,popcnt")))
-
 enum { WIDEST_IN_A_LANE = 25 }; /* a number starts up to 7 bits into a lane of 32 */
-
-static bool has_avx2(void) { return __builtin_cpu_supports("avx2"); }
 
 /* Eight numbers fill `width` bytes, so the same shuffle and shifts fit each group of eight. A
  * shuffle stays within its half of the register, so each half is loaded on its own. */
-AVX2 static void unpack_avx2(const uint8_t *bits, size_t at, unsigned width, size_t count,
-                             uint32_t *into) {
+WIDE_VECTORS static void unpack_avx2(const uint8_t *bits, size_t at, unsigned width, size_t count,
+                                     uint32_t *into) {
     __m256i starts = _mm256_mullo_epi16(_mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3),
                                         _mm256_set1_epi32((int)width));
     __m256i phases = _mm256_setr_m128i(_mm_set1_epi32((int)(at % 8)),
@@ -53,14 +45,14 @@ AVX2 static void unpack_avx2(const uint8_t *bits, size_t at, unsigned width, siz
 
 /* For each set of eight lanes that get a value, a byte a lane: the place of its value, which the
  * product finds by summing the bytes before it; or a negative number if it gets none. */
-#define PLACES(eight) (AS_BYTES(eight) * (EACH_BYTE << 8) | AS_BYTES(255 - (eight)) << 7)
+#define PLACES(eight) (AS_BYTES(eight) * (EACH_BYTE(1) << 8) | AS_BYTES(255 - (eight)) << 7)
 #define PAIRED_PLACES(four)                                                                        \
     PLACES(((four) % 2 + (four) / 2 % 2 * 4 + (four) / 4 % 2 * 16 + (four) / 8 * 64) * 3)
 
 static const uint64_t places[] = {TABLE_256(PLACES)};
 static const uint64_t paired_places[] = {TABLE_16(PAIRED_PLACES, 0)}; /* two lanes a value */
 
-AVX2 ALWAYS_INLINE void spread_lanes(const uint64_t *entry, const char *dense, char *into) {
+WIDE_VECTORS ALWAYS_INLINE void spread_lanes(const uint64_t *entry, const char *dense, char *into) {
     __m256i order = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i_u *)entry));
     __m256i lanes =
         _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i_u *)dense), order);
@@ -68,12 +60,12 @@ AVX2 ALWAYS_INLINE void spread_lanes(const uint64_t *entry, const char *dense, c
                         _mm256_andnot_si256(_mm256_srai_epi32(order, 31), lanes));
 }
 
-AVX2 static void spread_avx2(const uint8_t *present, size_t at, size_t count, const char *dense,
-                             size_t size, char *values, uint8_t *nulls) {
+WIDE_VECTORS static void spread_avx2(const uint8_t *present, size_t at, size_t count,
+                                     const char *dense, size_t size, char *values, uint8_t *nulls) {
     const uint8_t *group = present + at / 8;
     for (size_t i = 0; i < count; i += 8, group++) {
         uint32_t eight = load_32(group) >> at % 8 & 255;
-        uint64_t missing = places[eight] >> 7 & EACH_BYTE;
+        uint64_t missing = places[eight] >> 7 & EACH_BYTE(1);
         memcpy(nulls + i, &missing, sizeof missing);
         if (size == 4) {
             spread_lanes(&places[eight], dense, values + 4 * i);
@@ -90,7 +82,7 @@ AVX2 static void spread_avx2(const uint8_t *present, size_t at, size_t count, co
 
 void bits_unpack(const uint8_t *bits, size_t at, unsigned width, size_t count, uint32_t *into) {
 #if defined(__x86_64__)
-    if (width <= WIDEST_IN_A_LANE && has_avx2()) {
+    if (width <= WIDEST_IN_A_LANE && has_wide_vectors()) {
         unpack_avx2(bits, at, width, count, into);
         return;
     }
@@ -110,7 +102,7 @@ VECTORIZED size_t bits_count(const uint8_t *bits, size_t at, size_t count) {
 
 void bits_to_bytes(const uint8_t *bits, size_t at, size_t count, bool flip, uint8_t *into) {
     for (size_t i = 0; i < count; i += 8) {
-        uint64_t bytes = AS_BYTES(bits_get(bits, at + i, 8)) ^ (flip * EACH_BYTE);
+        uint64_t bytes = AS_BYTES(bits_get(bits, at + i, 8)) ^ (EACH_BYTE(flip));
         memcpy(into + i, &bytes, sizeof bytes);
     }
 }
@@ -120,7 +112,7 @@ void bits_append(uint8_t *bits, size_t at, const uint8_t *from, size_t count) {
     uint8_t *into = bits + at / 8;
     uint64_t carry = bits_get(into, 0, shift);
     for (size_t done = 0; done < count + shift; done += 64) {
-        uint64_t word = load_64(from + done / 8);
+        uint64_t word = word_at(from + done / 8);
         uint64_t shifted = word << shift | carry;
         memcpy(into + done / 8, &shifted, sizeof shifted);
         carry = word >> 1 >> (63 - shift);
@@ -150,7 +142,7 @@ ALWAYS_INLINE void spread_portably(const uint8_t *nulls, size_t count, const cha
 void bits_spread(const uint8_t *present, size_t at, size_t count, const void *dense, size_t size,
                  void *values, uint8_t *nulls) {
 #if defined(__x86_64__)
-    if ((size == 4 || size == 8) && has_avx2()) {
+    if ((size == 4 || size == 8) && has_wide_vectors()) {
         spread_avx2(present, at, count, dense, size, values, nulls);
         return;
     }

@@ -7,7 +7,7 @@
 
 /* The number of `width` bits, at most 64, that starts at bit `at`. */
 ALWAYS_INLINE uint64_t bits_get(const uint8_t *bits, size_t at, unsigned width) {
-    uint64_t number = load_64(bits + at / 8) >> at % 8;
+    uint64_t number = word_at(bits + at / 8) >> at % 8;
     if (width > 56) {
         number |= (uint64_t)bits[at / 8 + 8] << 1 << (63 - at % 8);
     }

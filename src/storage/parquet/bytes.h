@@ -2,8 +2,7 @@
 #ifndef PLANLAB_STORAGE_PARQUET_BYTES_H
 #define PLANLAB_STORAGE_PARQUET_BYTES_H
 
-#include "base/context.h"
-#include "base/cpu.h"
+#include "storage/bits.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "plain values are used as they are");
 
@@ -14,12 +13,6 @@ typedef struct Bytes {
 
 ALWAYS_INLINE uint32_t load_32(const void *from) {
     uint32_t word = 0;
-    memcpy(&word, from, sizeof word);
-    return word;
-}
-
-ALWAYS_INLINE uint64_t load_64(const void *from) {
-    uint64_t word = 0;
     memcpy(&word, from, sizeof word);
     return word;
 }

@@ -39,7 +39,7 @@ ALWAYS_INLINE bool walk_strings(Bytes *input, size_t count, String *into) {
 ALWAYS_INLINE void resize_integers(const uint8_t *restrict from, size_t width, bool is_signed,
                                    size_t count, size_t size, char *restrict into) {
     for (size_t i = 0; i < count; i++) {
-        uint64_t stored = width == 4 ? load_32(from + 4 * i) : load_64(from + 8 * i);
+        uint64_t stored = width == 4 ? load_32(from + 4 * i) : word_at(from + 8 * i);
         int64_t number = width == 4 && is_signed ? (int32_t)stored : (int64_t)stored;
         if (size == 1) {
             ((int8_t *)into)[i] = (int8_t)number;
@@ -75,7 +75,7 @@ static bool read_microseconds(const Leaf *leaf, const uint8_t *from, size_t coun
     size_t width = leaf->width;
     Conversion conversion = leaf->conversion;
     for (size_t i = 0; i < count; i++, from += width) {
-        int64_t stored = width == 4 ? (int32_t)load_32(from) : (int64_t)load_64(from);
+        int64_t stored = width == 4 ? (int32_t)load_32(from) : (int64_t)word_at(from);
         if (conversion == CONVERT_MILLIS) {
             overflows |= __builtin_mul_overflow(stored, 1000, &into[i]);
         } else if (conversion == CONVERT_NANOS) {
@@ -104,8 +104,8 @@ ALWAYS_INLINE bool read_digits(Bytes bytes, size_t size, void *into) {
             return false;
         }
     }
-    unsigned __int128 sixteen = (unsigned __int128)__builtin_bswap64(load_64(bytes.data)) << 64 |
-                                __builtin_bswap64(load_64(bytes.data + 8));
+    unsigned __int128 sixteen = (unsigned __int128)__builtin_bswap64(word_at(bytes.data)) << 64 |
+                                __builtin_bswap64(word_at(bytes.data + 8));
     Int128 digits = bytes.size ? (Int128)sixteen >> (128 - 8 * bytes.size) : 0;
     if (size == sizeof digits) {
         *(Int128 *)into = digits;

@@ -16,10 +16,10 @@ static bool overlaps_scan(const PartScan *scan, RowRange page) {
     return page.first < scan->end_row && page.end > scan->first_row;
 }
 
-static bool statistics_rule_out(Context *cx, const Search *search,
-                                const StoredStatistics *statistics, RowRange page) {
+static bool statistics_rule_out(const Search *search, const StoredStatistics *statistics,
+                                RowRange page) {
     Bounds bounds = parquet_bounds(search->chunk->pages.leaf, statistics, page.end - page.first);
-    return !part_may_match(cx, search->scan, search->slot, &bounds);
+    return !part_may_match(search->scan, search->slot, &bounds);
 }
 
 /* Writers that lack a page's bounds have marked it as holding only NULLs, so that mark just voids
@@ -57,8 +57,7 @@ static void search_index(Context *cx, Search *search) {
             raise_bad_chunk(cx, pages, "the offset index is damaged");
         }
         StoredStatistics statistics = indexed_statistics(&index, i);
-        if (overlaps_scan(search->scan, page) &&
-            statistics_rule_out(cx, search, &statistics, page)) {
+        if (overlaps_scan(search->scan, page) && statistics_rule_out(search, &statistics, page)) {
             PUSH(cx, search->ruled_out, page);
         }
     }
@@ -78,7 +77,7 @@ static void search_headers(Context *cx, Search *search, bool is_indexed) {
         RowRange rows = {page->first_entry, page_end(page)};
         if (overlaps_scan(search->scan, rows) &&
             ((codes_fail && page_has_codes(page)) ||
-             statistics_rule_out(cx, search, &page->contents.statistics, rows))) {
+             statistics_rule_out(search, &page->contents.statistics, rows))) {
             PUSH(cx, search->ruled_out, rows);
         }
     }
