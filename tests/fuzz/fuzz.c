@@ -23,11 +23,10 @@ static bool take_one_piece(void *taken, const char *bytes, size_t size) {
     return ++*(int *)taken == 1;
 }
 
-void fuzz_statement(planlab_session *session, const char *sql, const char *mode) {
+void fuzz_statement(planlab_session *session, const char *sql) {
     planlab_output output = {.write = take_one_piece, .state = &(int){0}, .format = PLANLAB_JSON};
     planlab_frame *frame = planlab_sql(session, sql);
-    bool succeeded =
-        frame && (mode ? planlab_explain(frame, mode, &output) : planlab_run(frame, &output));
+    bool succeeded = frame && planlab_run(frame, &output);
     if (!succeeded && strncmp(planlab_last_error(session)->class_name, "INTERNAL_ERROR",
                               strlen("INTERNAL_ERROR")) == 0) {
         fprintf(stderr, "%s\n", planlab_last_error(session)->message);
@@ -46,8 +45,8 @@ void fuzz_file(const char *suffix, const uint8_t *data, size_t size) {
     }
     planlab_session *session = fuzz_session();
     planlab_add_table(session, "t", path);
-    fuzz_statement(session, "SELECT * FROM t", NULL);
-    fuzz_statement(session, "SELECT * FROM t AS t(a, b, c) WHERE a > 1 AND b IS NOT NULL", NULL);
+    fuzz_statement(session, "SELECT * FROM t");
+    fuzz_statement(session, "SELECT * FROM t AS t(a, b, c) WHERE a > 1 AND b IS NOT NULL");
     planlab_close(session);
     unlink(path);
 }

@@ -12,8 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* On one thread, with little memory. */
 planlab_session *fuzz_session(void);
 
-/* Runs the statement or, with a mode, explains it. */
-void fuzz_statement(planlab_session *session, const char *sql, const char *mode);
+void fuzz_statement(planlab_session *session, const char *sql);
 
 /* Queries the bytes as a file with this suffix. */
 void fuzz_file(const char *suffix, const uint8_t *data, size_t size);

@@ -6,6 +6,12 @@ import importlib.util
 import re
 import sys
 from pathlib import Path
+from random import Random
+
+sys.dont_write_bytecode = True
+sys.path.append("tests/hunt")
+from queries import Queries
+from tables import Table
 
 
 def found(pattern, *globs):
@@ -51,9 +57,19 @@ def parquet_files():
         yield sink.getvalue().to_pybytes()
 
 
+def sql_statements():
+    """The random queries here read one small table."""
+    yield from found(r'(?:example|never) +"(.*?)"$', "rules/*/*.rules")[::3]
+    yield from found(r"^(?:query|statement) [^\n]*\n(.{1,400}?)\n(?:----|\n)", "tests/answers/*.slt")[::3]
+    table = Table("t", [("a", "INT"), ("b", "STRING"), ("c", "MONEY")], [], is_indexed=False, is_partitioned=False)
+    queries = Queries(Random(1), [table], is_large=False, is_for_spark=False)
+    for number in range(1500):
+        if len(text := str(queries.statement())) < 600:
+            yield ("EXPLAIN EXTENDED " * (number % 5 == 0) + text).encode()
+
+
 SEEDS = {
-    "sql": found(r'(?:example|never) +"(.*?)"$', "rules/*/*.rules")
-    + found(r"^(?:query|statement) [^\n]*\n(.{1,400}?)\n(?:----|\n)", "tests/answers/*.slt")[::4],
+    "sql": sql_statements(),
     "rules": found(r"^(?:required )?((?:rule|fn) .*?)\n\n", "rules/optimizer/*.rules", "tests/rules/*.rules"),
     "csv": csv_files(),
     "parquet": parquet_files(),

@@ -23,8 +23,9 @@ class Failure(NamedTuple):
     message: str
 
     def is_open(self):
-        """The correlation of a constant divides by zero, and no form can guard against that."""
-        return self.name in OPEN_ERRORS or self.name == "DIVIDE_BY_ZERO" and "corr" in self.message
+        """No form can keep clear of the last two: `corr` of a constant, and `rand` where a plan would repeat it."""
+        is_corr = self.name == "DIVIDE_BY_ZERO" and "corr" in self.message
+        return self.name in OPEN_ERRORS or is_corr or self.name == "INVALID_NON_DETERMINISTIC_EXPRESSIONS"
 
 
 class Refusal(NamedTuple):

@@ -75,10 +75,10 @@ class Expressions:
         made.simpler = [*columns[:1], self.constant(type_name), *operands]
         return made
 
-    def aggregate(self, type_name, scope):
+    def aggregate(self, type_name, scope, subquery=None):
         if self.chance(0.35 if FORMS["grouped", type_name] else 0.05):
             return self.fill(self.form("grouped", type_name, 0.05), type_name, scope, 2)
-        made = self.fill(self.form("aggregate", type_name), type_name, scope, 2)
+        made = self.fill(self.form("aggregate", type_name), type_name, scope, 2, subquery)
         if self.chance(0.12):
             made.parts.append(optional(" FILTER (WHERE ", self.expression("BOOL", scope, 1), ")"))
         return made

@@ -143,11 +143,34 @@ class Queries(Expressions):
         text = Sql("(SELECT ", aliased(names_of(kept)), " FROM ", left, kind, right, " USING (c0))")
         return text, columns_of([type_name for _, type_name in kept])
 
+    def shorthand(self, outer):
+        """Syntax that only analysis sees."""
+        source, scope = self.source(outer)
+        (key, key_type), other = self.random.choice(scope), self.some_type(scope)
+        first, second = self.alias(), self.alias()
+        forms = [
+            [self.expression(other, [(first, key_type)], 2), f" AS {second} FROM ", source],
+            [self.aggregate(other, scope), f" AS {second} FROM ", source, " GROUP BY ", self.random.choice(["1", first])],
+            [self.fill("min(<T>)", other, scope, 1), f" OVER w AS {second} FROM ", source, f" WINDOW w AS (ORDER BY {key})"],
+            [self.expression(other, scope, 1), f" AS {second} FROM ", source, self.order_by(names_of(scope)), " LIMIT 3"],
+        ]
+        if other == "INT":
+            forms.append([f"{second} FROM ", source, " LATERAL VIEW OUTER explode(", self.expression("INTS", scope, 1), f") v AS {second}"])
+        text = Sql(f"(SELECT * EXCEPT (unused) FROM (SELECT 0 AS unused, * FROM (SELECT {key} AS {first}, ", *self.random.choice(forms), ")))")
+        return text, [(first, key_type), (second, other)]
+
+    def inner_with(self, outer):
+        name, (text, columns) = self.alias(), self.derived(outer)
+        around, self.ctes, self.budget = self.ctes, [(name, columns)], self.budget + 1
+        body, columns = self.derived(outer)
+        self.ctes = around
+        return Sql(f"(WITH {name} AS ", text, " ", body, ")"), columns
+
     def relation(self, outer, must_have_key=False):
         self.budget -= 1
         makers = {self.table: 60, self.cte: 90 * bool(self.ctes), self.constants: 6}
         if self.budget > 0:
-            makers |= {self.derived: 24, self.top_of_each_group: 4, self.merged_join: 4 * (not self.is_large)}
+            makers |= {self.derived: 24, self.top_of_each_group: 4, self.shorthand: 4, self.inner_with: 2 * (not self.may_be_medium and not self.has_medium), self.merged_join: 4 * (not self.is_large)}
         make = self.table if must_have_key else self.random.choices(list(makers), list(makers.values()))[0]
         (text, columns), alias = make(outer), self.alias()
         return Sql(text, f" {alias}"), [(f"{alias}.{name}", type_name) for name, type_name in columns]
@@ -161,7 +184,7 @@ class Queries(Expressions):
         step = Sql(" CROSS JOIN LATERAL ", call, f" {alias}({', '.join(names_of(columns))})")
         return step, [(f"{alias}.{name}", type_name) for name, type_name in columns]
 
-    def join_step(self, scope, outer):
+    def join_step(self, scope, outer, cross=" CROSS JOIN "):
         kind = self.random.choice(JOINS)
         if self.chance(0.05):
             return self.generated(scope)
@@ -175,7 +198,7 @@ class Queries(Expressions):
             step, more = self.join_step(added, outer)
             right, added = Sql("(", right, step, ")"), added + more
         if self.chance(0.08) and not self.is_large:
-            return Sql(" CROSS JOIN ", right), added
+            return Sql(cross, right), added
         return Sql(f" {kind} ", right, " ON ", self.condition(added, scope)), [] if "SEMI" in kind or "ANTI" in kind else added
 
     def source(self, outer):
@@ -185,7 +208,7 @@ class Queries(Expressions):
         for _ in range(2 if self.has_medium else 3):
             if self.budget <= 0 or self.chance(0.5):
                 break
-            step, added = self.join_step(scope, outer)
+            step, added = self.join_step(scope, outer, cross=self.random.choice([" CROSS JOIN ", ", "]))
             made, scope = Sql(made, optional(step)), scope + added
         return made, scope
 
@@ -207,10 +230,12 @@ class Queries(Expressions):
             elif keys and self.chance(0.06):
                 items.append(self.window(type_name, [*keys, ("count(*)", "LONG")], may_count_rows=False))
             else:
-                items.append(self.aggregate(type_name, scope))
+                items.append(self.aggregate(type_name, scope, self.subquery if self.chance(0.2) else None))
         tests = ["count(*) > 0"] if has_sets and self.is_for_spark else []
         if self.chance(0.25):
             aggregate_type = self.random.choice(["LONG", self.some_type(scope)])
+            if self.budget > 0 and self.chance(0.3) and all("(" not in text for text in names_of(keys)):
+                tests.append(self.predicate_subquery(keys))
             tests.append(self.expression("BOOL", [*keys, (str(self.aggregate(aggregate_type, scope)), aggregate_type)], 2))
         return items, clauses + [Sql(" HAVING ", listed(tests, " AND "))] * bool(tests)
 
