@@ -14,10 +14,8 @@ static const char keywords[] =
     "ALL ANALYZE AND ANTI ASC BETWEEN BY CACHE CASE CAST CREATE CROSS CUBE DATABASE DESC DESCRIBE "
     "DISTINCT DROP ELSE END EXCEPT EXISTS EXPLAIN EXTENDED FILTER FORMATTED FROM FULL GROUP HAVING "
     "INDEX INNER INSERT INTERSECT INTERVAL INTO JOIN LATERAL LEFT LIKE LIMIT NOT NULL OFFSET "
-    "OPTIONS "
-    "ORDER OUTER OVER PARTITION RIGHT ROLLUP SELECT SEMI SET SHOW TABLE TABLES TEMPORARY THEN "
-    "UNION "
-    "USING VALUES VIEW WHEN WHERE WINDOW WITH";
+    "OPTIONS ORDER OUTER OVER PARTITION RIGHT ROLLUP SELECT SEMI SET SHOW TABLE TABLES TEMPORARY "
+    "THEN UNION USING VALUES VIEW WHEN WHERE WINDOW WITH";
 
 typedef struct Completion {
     const char *text, *word;
@@ -54,7 +52,7 @@ static void offer_sql(Context *cx, Completion *completion) {
         completion->table = tables.items[i].name;
         offer(cx, completion, completion->table);
         if (strcasestr(completion->text, completion->table)) {
-            protect(cx, offer_columns, completion); /* a file that can't be read offers none */
+            try_to(cx, offer_columns, completion); /* a file that can't be read offers none */
         }
     }
     if (!*completion->word) {

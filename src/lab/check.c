@@ -26,7 +26,6 @@ typedef struct Hunt {
     bool tosses_coins; /* only late, as a counterexample without them is plainer */
     NodeBuilder seeds; /* from its queries */
     NodeBuilder kept;  /* from the trials in which it fired */
-    const char *script;
     size_t attempt;
     Trial trial;
 } Hunt;
@@ -50,9 +49,8 @@ static void add_seed(Context *cx, Hunt *hunt, Node *node, Node *holder, Node *wh
     }
 }
 
-static void add_seeds_of_script(Context *cx, void *argument) {
+static void add_seeds_of_script(Context *cx, const Journey *journey, void *argument) {
     Hunt *hunt = argument;
-    Journey journey = example_journey(cx, hunt->rule, hunt->script);
     const Trace *trace = cx->trace;
     size_t most = hunt->seeds.count + MOST_SEEDS_PER_QUERY;
     for (size_t i = 0; i < trace->events.count && hunt->seeds.count < most; i++) {
@@ -65,7 +63,7 @@ static void add_seeds_of_script(Context *cx, void *argument) {
     for (size_t i = 0; i < trace->misses.count && hunt->seeds.count < most; i++) {
         const TraceMiss *miss = &trace->misses.items[i];
         if (miss->attempt.failed->kind != TEST_PATTERN) {
-            add_seed(cx, hunt, miss->node, miss->holder, journey.analyzed);
+            add_seed(cx, hunt, miss->node, miss->holder, journey->analyzed);
         }
     }
 }
@@ -73,11 +71,7 @@ static void add_seeds_of_script(Context *cx, void *argument) {
 /* Ids go on from one query to the next, so that a trial's new ones differ from all the seeds'. */
 static void add_seeds(Context *cx, Hunt *hunt, StringList scripts) {
     for (size_t i = 0; i < scripts.count; i++) {
-        Context own = *cx;
-        own.settings = &cx->session->settings; /* which a script may change */
-        hunt->script = scripts.items[i];
-        survives(&own, add_seeds_of_script, hunt);
-        cx->last_id = own.last_id;
+        example_try(cx, hunt->rule, scripts.items[i], add_seeds_of_script, hunt);
     }
 }
 
@@ -123,18 +117,20 @@ static void hunt_for_counterexample(Context *cx, RuleCheck *check, CheckOptions 
     hunt.numbers = numbers_in_rule(cx, hunt.rule);
     add_seeds(cx, &hunt, hunt.rule->examples);
     add_seeds(cx, &hunt, hunt.rule->nevers);
+    cx->pool = NULL;
     Arena *lasting = cx->arena;
     Arena *scratch = arena_child(cx, lasting);
     while (check->matches < options.trials &&
            (check->attempts / ATTEMPTS_PER_TRIAL < options.trials ||
             (!check->matches && check->attempts < LEAST_ATTEMPTS))) {
+        check_cancelled(cx);
         arena_reset(scratch);
         cx->arena = scratch;
         hunt.attempt = check->attempts++;
         hunt.tosses_coins = check->matches > options.trials / 2 ||
                             (!check->matches && check->attempts > LEAST_ATTEMPTS / 2);
         hunt.trial = (Trial){0};
-        survives(cx, make_trial, &hunt);
+        try_to(cx, make_trial, &hunt);
         Judgement judgement = hunt.trial.plan ? judge(cx, hunt.rule, hunt.trial)
                                               : (Judgement){.ruling = RULING_NO_MATCH};
         cx->arena = lasting;
@@ -159,13 +155,14 @@ RuleCheck check_rule(Context *cx, const ScheduledRule *scheduled, CheckOptions o
     Phase phase = scheduled->batch->phase;
     bool gets_trials = phase == PHASE_OPTIMIZED || (phase == PHASE_ANALYZED && check.rule->match);
     if (gets_trials) {
-        Settings settings = *cx->settings;
-        settings.estimator = default_settings.estimator; /* a trial's plans are never executed */
-        Context own = *cx;
-        own.settings = &settings;
-        own.trace = NULL;
-        own.pool = NULL;
-        hunt_for_counterexample(&own, &check, options);
+        const Settings *given = cx->settings;
+        Settings *settings = NEW(cx, Settings);
+        *settings = *given;
+        settings->estimator = default_settings.estimator; /* a trial's plans are never executed */
+        cx->settings = settings;
+        hunt_for_counterexample(cx, &check, options);
+        cx->settings = given;
+        cx->pool = cx->session->pool;
     }
     /* A rule of analysis may match only unresolved trees, which its examples alone can show. */
     bool needs_match = phase == PHASE_OPTIMIZED || (gets_trials && !check.rule->examples.count);

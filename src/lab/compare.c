@@ -5,10 +5,10 @@
 #include "rewrite/rewriter.h"
 #include "session/statements.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
-#include <strings.h>
+#include <sys/stat.h>
 
 /* B is stopped when it takes this many times as long as A, but not before the least limit. */
 enum { MOST_SLOWDOWN = 30, LEAST_LIMIT_SECONDS = 2 };
@@ -24,27 +24,37 @@ bool answers_differ(const Pairing *pairing) {
 
 /* ---- The workload's files ---- */
 
-static int is_sql_file(const struct dirent *entry) {
-    const char *suffix = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && suffix && strcasecmp(suffix, ".sql") == 0;
+static void free_glob(void *found) { globfree(found); }
+
+/* In the order of their numbers: q2 comes before q10. */
+static int by_version(const void *a, const void *b) {
+    return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
 static StringList query_files(Context *cx, const char *path) {
-    ARRAY(const char *) paths = {0};
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_sql_file, versionsort);
-    arena_defer(cx, cx->arena, free, entries);
-    for (int i = 0; i < count; i++) {
-        arena_defer(cx, cx->arena, free, entries[i]);
-        PUSH(cx, paths, string_format(cx, "%s/%s", path, entries[i]->d_name));
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        StringList file = {NEW(cx, const char *), 1};
+        file.items[0] = path;
+        return file;
     }
-    if (count == 0) {
+    Text pattern = text_make(cx);
+    for (const char *at = path; *at; at++) {
+        text_add(&pattern, strchr("*?[\\", *at) ? "\\" : "");
+        text_add_char(&pattern, *at);
+    }
+    text_add(&pattern, "/*.[sS][qQ][lL]");
+    glob_t *found = NEW(cx, glob_t);
+    arena_defer(cx, cx->arena, free_glob, found);
+    int outcome = glob(text_string(&pattern), GLOB_NOSORT, NULL, found);
+    if (outcome == GLOB_NOSPACE) {
+        raise_error(cx, "OUT_OF_MEMORY", "There is no room to list the folder %s.", path);
+    }
+    if (outcome != 0) {
         raise_error(cx, "PATH_NOT_FOUND", "The folder %s holds no .sql file.", path);
     }
-    if (count < 0) {
-        PUSH(cx, paths, path);
-    }
-    return (StringList){paths.items, paths.count};
+    qsort(found->gl_pathv, found->gl_pathc, sizeof *found->gl_pathv, by_version);
+    return (StringList){(const char **)found->gl_pathv, found->gl_pathc};
 }
 
 static const char *stem_of(Context *cx, const char *path) {
@@ -59,7 +69,8 @@ static const char *stem_of(Context *cx, const char *path) {
 typedef struct Visit {
     const Workload *workload;
     const char *script;
-    const Measurement *baseline; /* NULL in A */
+    const atomic_bool *cancelled; /* of the comparison, whichever session this is */
+    const Measurement *baseline;  /* NULL in A */
     Measurement result;
     RuleTime *times;
     Measurement *without; /* for each of `times`, in an ablation */
@@ -86,12 +97,13 @@ static void ablate(Context *cx, Visit *visit, Node *parsed) {
     protocol.same = &visit->result;
     for (size_t i = 0; i < visit->time_count; i++) {
         if (is_ablated(visit->workload, &visit->times[i])) {
-            Settings settings = *given;
-            settings.excluded_rules =
+            Settings *settings = NEW(cx, Settings);
+            *settings = *given;
+            settings->excluded_rules =
                 string_format(cx, "%s,%s", given->excluded_rules, visit->times[i].rule->name);
-            Context own = *cx;
-            own.settings = &settings;
-            visit->without[i] = measure_query(&own, parsed, protocol);
+            cx->settings = settings;
+            visit->without[i] = measure_query(cx, parsed, protocol);
+            cx->settings = given;
         }
     }
 }
@@ -111,25 +123,37 @@ static void visit_query(Context *cx, void *argument) {
     }
 }
 
+/* What a query's file sets holds for that file alone. */
+static void visit_and_restore(Context *cx, void *argument) {
+    Visit *visit = argument;
+    Settings settings = cx->session->settings;
+    cx->cancelled = visit->cancelled;
+    bool succeeded = protect(cx, visit_query, visit);
+    session_restore(cx, &settings);
+    if (!succeeded) {
+        raise_again(cx);
+    }
+}
+
 static void count_rules(Context *cx, void *count) {
     *(size_t *)count = rewriter_schedule(cx).count;
 }
 
-/* What a query's file sets holds for that file alone. */
 static void visit_in(Context *cx, Session *session, Visit *visit, const char *path) {
+    check_cancelled(cx);
+    visit->cancelled = cx->cancelled;
     bool succeeded = session_call(session, NULL, count_rules, &visit->capacity);
     visit->times = NEW_ARRAY(cx, RuleTime, visit->capacity);
     visit->without = visit->workload->other ? NULL : NEW_ARRAY(cx, Measurement, visit->capacity);
-    Settings settings = session->settings;
-    succeeded = succeeded && session_call(session, NULL, visit_query, visit);
-    session->settings = settings;
-    if (!succeeded) {
+    check_cancelled(cx);
+    if (!succeeded || !session_call(session, NULL, visit_and_restore, visit)) {
         raise_error_at(cx, (Span){0}, session->error.class_name, "%s: %s", path,
                        session->error.message);
     }
     if (session->warnings[0]) {
         warn(cx, "%s: %.*s", path, (int)strlen(session->warnings) - 1, session->warnings);
     }
+    cx->pool = cx->session->pool; /* which SET may have replaced */
 }
 
 /* ---- The whole ---- */

@@ -8,56 +8,70 @@
 typedef struct Example {
     const Rule *rule;
     const char *script;
-    Journey journey;
-    bool fired;
+    Inspection *inspect;
+    void *argument;
+    bool has_succeeded;
 } Example;
 
 static void follow(Context *cx, void *argument) {
     Example *example = argument;
     cx->catalog = catalog_with_samples(cx);
+    cx->settings = &cx->session->settings; /* which the script may change */
     cx->trace = NULL;
     const Statement *statement = statements_run_to_last(cx, example->script);
     cx->trace = NEW(cx, Trace);
     cx->trace->watched = example->rule;
-    example->journey = statement_journey(cx, statement);
-    journey_advance(cx, &example->journey, PHASE_PHYSICAL);
+    Journey journey = statement_journey(cx, statement);
+    journey_advance(cx, &journey, PHASE_PHYSICAL);
+    example->inspect(cx, &journey, example->argument);
 }
 
-static bool try_example(Context *cx, Example *example) {
+static void try_to_follow(Context *cx, void *argument) {
+    ((Example *)argument)->has_succeeded = try_to(cx, follow, argument);
+}
+
+bool example_try(Context *cx, const Rule *rule, const char *script, Inspection *inspect,
+                 void *argument) {
     Settings settings = cx->session->settings;
-    bool succeeded = protect(cx, follow, example);
+    Example example = {rule, script, inspect, argument, false};
+    Context own = *cx;
+    bool was_interrupted = !protect(&own, try_to_follow, &example);
+    const Settings *given = cx->settings;
     session_restore(cx, &settings);
-    const Trace *trace = cx->trace;
-    example->fired = trace && trace->proposals.count;
-    for (size_t i = 0; trace && i < trace->events.count; i++) {
-        example->fired |= trace->events.items[i].rule == example->rule;
-    }
-    return succeeded;
-}
-
-Journey example_journey(Context *cx, const Rule *rule, const char *script) {
-    Example example = {.rule = rule, .script = script};
-    if (!try_example(cx, &example)) {
-        cx->error.span = (Span){0};
+    cx->settings = given;
+    cx->pool = cx->session->pool;
+    cx->last_id = own.last_id;
+    cx->error = own.error;
+    cx->error.span = (Span){0}; /* it is within the script */
+    if (was_interrupted) {
         raise_again(cx);
     }
-    return example.journey;
+    return example.has_succeeded;
+}
+
+static void note_firing(Context *cx, const Journey *journey, void *argument) {
+    (void)journey;
+    bool *fired = argument;
+    const Trace *trace = cx->trace;
+    *fired = trace->proposals.count;
+    for (size_t i = 0; i < trace->events.count; i++) {
+        *fired |= trace->events.items[i].rule == trace->watched;
+    }
 }
 
 static void check_all(Context *cx, Text *faults, const Rule *rule, StringList scripts, bool fires) {
     for (size_t i = 0; i < scripts.count; i++) {
-        Context own = *cx;
-        own.arena = arena_child(cx, cx->arena);
-        Example example = {.rule = rule, .script = scripts.items[i]};
-        bool succeeded = try_example(&own, &example);
-        arena_free(own.arena);
+        Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
+        bool fired = false;
+        bool succeeded = example_try(cx, rule, scripts.items[i], note_firing, &fired);
+        arena_free(use_arena(cx, outer));
 
         /* A rule of analysis may exist to raise an error. */
-        bool is_its_error = !succeeded && fires && strstr(rule->source, own.error.class_name);
+        bool is_its_error = !succeeded && fires && strstr(rule->source, cx->error.class_name);
         if (!succeeded && !is_its_error) {
             text_format(faults, "%s fails on \"%s\": [%s] %s\n", rule->name, scripts.items[i],
-                        own.error.class_name, own.error.message);
-        } else if (succeeded && example.fired != fires) {
+                        cx->error.class_name, cx->error.message);
+        } else if (succeeded && fired != fires) {
             text_format(faults, "%s %s \"%s\"\n", rule->name,
                         fires ? "does not fire on its example" : "fires on its never",
                         scripts.items[i]);

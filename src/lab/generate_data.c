@@ -59,7 +59,7 @@ static Value small_value(Generator *generator, Type type, size_t number) {
 
 static Value odd_value(Generator *generator, Type type) {
     if (type_is_integral(type)) {
-        int64_t most = INT64_MAX >> (64 - 8 * layout_size(type_layout(type)));
+        int64_t most = type_largest(type);
         const int64_t integers[] = {most, -most - 1, -1, most - 1, -2, most, -most - 1};
         return value_integer(ONE_OF(generator, integers));
     }

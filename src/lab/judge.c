@@ -12,15 +12,6 @@
 
 #include <math.h>
 
-bool survives(Context *cx, void (*body)(Context *cx, void *argument), void *argument) {
-    bool succeeded = protect(cx, body, argument);
-    if (!succeeded && (strcmp(cx->error.class_name, "CANCELLED") == 0 ||
-                       strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0)) {
-        raise_again(cx);
-    }
-    return succeeded;
-}
-
 static const char *error_text(Context *cx) {
     return string_format(cx, "[%s] %s", cx->error.class_name, cx->error.message);
 }
@@ -133,7 +124,7 @@ static void run_plan(Context *cx, void *argument) {
 
 static bool runs(Context *cx, Node *plan, ReferenceResult *result) {
     Running running = {.plan = plan};
-    bool succeeded = survives(cx, run_plan, &running);
+    bool succeeded = try_to(cx, run_plan, &running);
     *result = running.result;
     return succeeded;
 }
@@ -332,7 +323,7 @@ static Possibility *possibility_of(Context *cx, Possibilities *known, ReferenceR
 static bool add_possibilities(Context *cx, Possibilities *known, Node *plan, size_t side) {
     for (uint64_t heads = 0;;) {
         Running running = {.plan = plan, .coins = {.heads = heads}};
-        if (!survives(cx, run_plan, &running) || running.result.is_arbitrary ||
+        if (!try_to(cx, run_plan, &running) || running.result.is_arbitrary ||
             running.coins.tossed > MOST_TOSSES) {
             return false;
         }
@@ -392,7 +383,7 @@ static Ruling compare_chances(Context *cx, Judgement *judgement) {
 
 Judgement judge(Context *cx, const Rule *rule, Trial trial) {
     Firing firing = {.rule = rule, .trial = trial};
-    if (!survives(cx, fire, &firing)) {
+    if (!try_to(cx, fire, &firing)) {
         if (!firing.site || strcmp(cx->error.class_name, "INVALID_RULE_RESULT") != 0) {
             return (Judgement){.ruling = RULING_NO_MATCH};
         }

@@ -41,7 +41,4 @@ Judgement judge(Context *cx, const Rule *rule, Trial trial);
 /* A counterexample from which nothing more can be taken. */
 Trial shrink(Context *cx, const Rule *rule, Trial counterexample);
 
-/* `protect`, but it passes on the errors that aren't the trial's own, such as a cancellation. */
-bool survives(Context *cx, void (*body)(Context *cx, void *argument), void *argument);
-
 #endif

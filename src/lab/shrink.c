@@ -111,7 +111,7 @@ static NodeList simpler_nodes(Context *cx, const Site *site) {
         PUSH(cx, simpler, part);
     }
     if (is_plan(node) && node->kind != NODE_LOCAL_RELATION) {
-        survives(cx, add_result_table, &simpler);
+        try_to(cx, add_result_table, &simpler);
     }
     add_shorter_lists(cx, &simpler, node);
     if (node->kind == NODE_LOCAL_RELATION) {

@@ -80,8 +80,7 @@ static void try_rule(Context *cx, void *argument) {
 /* A rule may raise an error on a tree that it isn't meant to see; that counts as no match. */
 static const Finding *probe_node(Context *cx, Inquiry *inquiry, Node *node, Node *holder) {
     Probe probe = {inquiry->rule, {.node = node, .holder = holder}};
-    if (!kinds_contain(&inquiry->roots, node->kind) || !protect(cx, try_rule, &probe)) {
-        check_cancelled(cx);
+    if (!kinds_contain(&inquiry->roots, node->kind) || !try_to(cx, try_rule, &probe)) {
         return NULL;
     }
     if (!probe.finding.result) {
@@ -264,9 +263,9 @@ Findings why_find(Context *cx, Journey *journey, const char *rule_name) {
 
     /* A rule of analysis is asked about just when the query fails without it. */
     const char *failure = NULL;
-    if (!protect(cx, advance, &inquiry)) {
+    if (!try_to(cx, advance, &inquiry)) {
         bool is_relevant = journey->analyzed || scheduled->batch->phase == PHASE_ANALYZED;
-        if (!is_relevant || strcmp(cx->error.class_name, "CANCELLED") == 0) {
+        if (!is_relevant) {
             raise_again(cx);
         }
         failure = string_format(cx, "[%s] %s", cx->error.class_name, cx->error.message);
