@@ -39,31 +39,32 @@ static bool start_schema(struct ArrowSchema *schema, const char *format, const c
     return true;
 }
 
+const char *const arrow_formats[TYPE_UNSUPPORTED + 1] = {
+    [TYPE_VOID] = "n",
+    [TYPE_BOOLEAN] = "b",
+    [TYPE_TINYINT] = "c",
+    [TYPE_SMALLINT] = "s",
+    [TYPE_INT] = "i",
+    [TYPE_BIGINT] = "l",
+    [TYPE_FLOAT] = "f",
+    [TYPE_DOUBLE] = "g",
+    [TYPE_STRING] = "u",
+    [TYPE_BINARY] = "z",
+    [TYPE_DATE] = "tdD",
+    [TYPE_TIMESTAMP] = "tsu:UTC",
+    [TYPE_TIMESTAMP_NTZ] = "tsu:",
+    [TYPE_YEAR_MONTH] = "tiM",
+    [TYPE_DAY_TIME] = "tDu",
+    [TYPE_ARRAY] = "+l",
+    [TYPE_UNSUPPORTED] = "n",
+};
+
 static bool field_schema(struct ArrowSchema *schema, const char *name, Type type) {
-    static const char *const formats[TYPE_UNSUPPORTED + 1] = {
-        [TYPE_VOID] = "n",
-        [TYPE_BOOLEAN] = "b",
-        [TYPE_TINYINT] = "c",
-        [TYPE_SMALLINT] = "s",
-        [TYPE_INT] = "i",
-        [TYPE_BIGINT] = "l",
-        [TYPE_FLOAT] = "f",
-        [TYPE_DOUBLE] = "g",
-        [TYPE_STRING] = "u",
-        [TYPE_BINARY] = "z",
-        [TYPE_DATE] = "tdD",
-        [TYPE_TIMESTAMP] = "tsu:UTC",
-        [TYPE_TIMESTAMP_NTZ] = "tsu:",
-        [TYPE_YEAR_MONTH] = "tiM",
-        [TYPE_DAY_TIME] = "tDu",
-        [TYPE_ARRAY] = "+l",
-        [TYPE_UNSUPPORTED] = "n",
-    };
     char decimal[16];
     snprintf(decimal, sizeof decimal, "d:%d,%d", type.precision, type.scale);
     bool is_array = type.kind == TYPE_ARRAY;
-    return start_schema(schema, type.kind == TYPE_DECIMAL ? decimal : formats[type.kind], name,
-                        is_array) &&
+    return start_schema(schema, type.kind == TYPE_DECIMAL ? decimal : arrow_formats[type.kind],
+                        name, is_array) &&
            (!is_array || field_schema(schema->children[0], "element", type_element(type)));
 }
 

@@ -3,7 +3,8 @@
 #ifndef PLANLAB_API_ARROW_H
 #define PLANLAB_API_ARROW_H
 
-#include "vector/vector.h"
+#include "render/results.h"
+#include "sql/parser.h"
 
 /* The interface fixes these three structs, and the names of their guards. */
 #ifndef ARROW_C_DATA_INTERFACE
@@ -36,6 +37,9 @@ struct ArrowArrayStream {
 };
 #endif
 
+/* By the kind of a type. A decimal's has its precision and scale, and so is not here. */
+extern const char *const arrow_formats[TYPE_UNSUPPORTED + 1];
+
 typedef struct ArrowField {
     char *name;
     Type type;
@@ -50,5 +54,16 @@ void arrow_begin(Context *cx, struct ArrowArray *rows, const ArrowField *fields,
 
 /* Returns how many bytes the array has by now. */
 size_t arrow_append(Context *cx, struct ArrowArray *rows, const Batch *batch);
+
+/* ---- The other way (arrow_import.c) ---- */
+
+typedef struct ArrowRows {
+    const struct ArrowSchema *types;
+    const struct ArrowArray *batches;
+    size_t count;
+    ColumnDefinitions wanted; /* none for Arrow's own names and types */
+} ArrowRows;
+
+void arrow_send(Context *cx, const ArrowRows *rows, RowSink *sink);
 
 #endif

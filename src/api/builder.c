@@ -37,9 +37,70 @@ static bool is_used(const Builder *builder, const planlab_frame *frame) {
     return uses && *uses;
 }
 
-/* Where one input of a join is built on the other and the user names both, each name means its own
- * side. In any other self-join a bound column is ambiguous. */
-Node *builder_input(Builder *builder, const planlab_frame *frame, const planlab_frame *opposite) {
+/* ---- Frames that are used more than once ---- */
+
+/* Each use of a frame is a copy of its plan, as in Spark, so that its aliases and inner frames can
+ * be named. But a loop that joins a frame to itself doubles the plan each time. Past both of these
+ * bounds, the uses of a frame share one CTE instead. */
+enum { MOST_OPERATORS_COPIED = 1000, MOST_COPIES_OF_A_FRAME = 32 };
+
+typedef struct Survey {
+    double operators; /* with all copies */
+    size_t uses;
+    bool is_defined; /* as a CTE */
+} Survey;
+
+static double survey(Builder *builder, const planlab_frame *frame, size_t uses) {
+    if (!frame) {
+        return 0;
+    }
+    check_stack(builder->cx);
+    Survey *known = map_get(&builder->surveyed, (uintptr_t)frame);
+    if (!known) {
+        known = NEW(builder->cx, Survey);
+        map_put(builder->cx, &builder->surveyed, (uintptr_t)frame, known);
+        known->operators =
+            1 + survey(builder, frame->recipe.input, 1) + survey(builder, frame->recipe.other, 1);
+        for (size_t i = 0; i < frame->views.count; i++) {
+            const PinnedView *view = &frame->views.items[i];
+            known->operators += survey(builder, view->frame, view->mentions);
+        }
+    }
+    known->uses += uses;
+    return (double)uses * known->operators;
+}
+
+static Node *own_plan(Builder *builder, const planlab_frame *frame);
+
+/* No column that is bound further up reaches into this plan. */
+static Node *plan_apart(Builder *builder, const planlab_frame *frame,
+                        Node *(*build)(Builder *builder, const planlab_frame *frame)) {
+    Map uses = builder->uses;
+    builder->uses = (Map){0};
+    Node *plan = build(builder, frame);
+    builder->uses = uses;
+    return plan;
+}
+
+static Node *copy_or_reference(Builder *builder, const planlab_frame *frame) {
+    Context *cx = builder->cx;
+    Survey *known = map_get(&builder->surveyed, (uintptr_t)frame);
+    if (!builder->shares || known->uses == 1) {
+        return own_plan(builder, frame);
+    }
+    StringList name = {NEW(cx, const char *), 1};
+    name.items[0] = string_format(cx, "shared %s", frame->name);
+    if (!known->is_defined) {
+        known->is_defined = true;
+        PUSH(cx, builder->definitions,
+             make_subquery_alias(cx, name, plan_apart(builder, frame, own_plan)));
+    }
+    return make_unresolved_relation(cx, name);
+}
+
+/* ---- The walk ---- */
+
+static Node *own_plan(Builder *builder, const planlab_frame *frame) {
     Context *cx = builder->cx;
     check_stack(cx);
     check_cancelled(cx);
@@ -52,6 +113,14 @@ Node *builder_input(Builder *builder, const planlab_frame *frame, const planlab_
     if (frame->rows && !frame->is_only_rows && frame->cached_at == frame->session->table_changes) {
         plan = make_cached_frame(cx, frame->rows, plan);
     }
+    return plan;
+}
+
+/* Where one input of a join is built on the other and the user names both, each name means its own
+ * side. In any other self-join a bound column is ambiguous. */
+Node *builder_input(Builder *builder, const planlab_frame *frame, const planlab_frame *opposite) {
+    Context *cx = builder->cx;
+    Node *plan = copy_or_reference(builder, frame);
     if (!is_used(builder, frame)) {
         return plan;
     }
@@ -63,12 +132,19 @@ Node *builder_input(Builder *builder, const planlab_frame *frame, const planlab_
 }
 
 Node *frame_plan(Context *cx, const planlab_frame *frame) {
-    return builder_input(&(Builder){.cx = cx}, frame, NULL);
+    Builder builder = {.cx = cx};
+    double operators = survey(&builder, frame, 1);
+    builder.shares = operators > MOST_OPERATORS_COPIED &&
+                     operators > MOST_COPIES_OF_A_FRAME * (double)builder.surveyed.count;
+    Node *plan = builder_input(&builder, frame, NULL);
+    return builder.definitions.count
+               ? make_unresolved_with(cx, false, node_list(builder.definitions), plan)
+               : plan;
 }
 
 /* ---- SQL, and the views that it pins ---- */
 
-static const PinnedView *pinned_view(const planlab_frame *frame, const Node *relation) {
+static PinnedView *pinned_view(const planlab_frame *frame, const Node *relation) {
     StringList name = relation->unresolved_relation.name;
     for (size_t i = 0; i < frame->views.count && name.count == 1; i++) {
         if (names_equal(frame->views.items[i].name, name.items[0])) {
@@ -78,12 +154,19 @@ static const PinnedView *pinned_view(const planlab_frame *frame, const Node *rel
     return NULL;
 }
 
-static Node *expand_pinned(Context *cx, Node *node, void *frame) {
+typedef struct Expansion {
+    Builder *builder;
+    const planlab_frame *frame;
+} Expansion;
+
+static Node *expand_pinned(Context *cx, Node *node, void *argument) {
+    const Expansion *expansion = argument;
     const PinnedView *view =
-        node->kind == NODE_UNRESOLVED_RELATION ? pinned_view(frame, node) : NULL;
-    return view ? make_subquery_alias(cx, node->unresolved_relation.name,
-                                      frame_plan(cx, view->frame))
-                : NULL;
+        node->kind == NODE_UNRESOLVED_RELATION ? pinned_view(expansion->frame, node) : NULL;
+    return view
+               ? make_subquery_alias(cx, node->unresolved_relation.name,
+                                     plan_apart(expansion->builder, view->frame, copy_or_reference))
+               : NULL;
 }
 
 Node *build_sql(Builder *builder, const planlab_frame *frame) {
@@ -93,8 +176,9 @@ Node *build_sql(Builder *builder, const planlab_frame *frame) {
         raise_error(cx, "NOT_A_QUERY",
                     "This statement is no query, so prepare it to get its rows.");
     }
-    return frame->views.count ? node_transform(cx, statement->query, expand_pinned, (void *)frame)
-                              : statement->query;
+    return frame->views.count
+               ? node_transform(cx, statement->query, expand_pinned, &(Expansion){builder, frame})
+               : statement->query;
 }
 
 typedef struct Mentions {
@@ -131,10 +215,14 @@ void frame_pin_views(Context *cx, planlab_frame *frame, Node *query) {
     node_transform(cx, query, find_mentions, &mentions);
     FOR_EACH(relation, node_list(mentions.relations)) {
         StringList name = relation->unresolved_relation.name;
+        PinnedView *pinned = pinned_view(frame, relation);
+        if (pinned) {
+            pinned->mentions++;
+            continue;
+        }
         CatalogEntry entry;
-        if (map_get(&mentions.ctes, name_hash(name.items[0])) || pinned_view(frame, relation) ||
-            !catalog_peek(cx, name, &entry) || !entry.is_view || entry.view->sql ||
-            entry.is_cached) {
+        if (map_get(&mentions.ctes, name_hash(name.items[0])) || !catalog_peek(cx, name, &entry) ||
+            !entry.is_view || entry.view->sql || entry.is_cached) {
             continue;
         }
         planlab_frame *viewed = entry.view->frame.recipe;
@@ -145,7 +233,7 @@ void frame_pin_views(Context *cx, planlab_frame *frame, Node *query) {
         cx->arena = &frame->arena;
         frame_hold(viewed);
         arena_defer(cx, cx->arena, frame_release, viewed);
-        PUSH(cx, frame->views, (PinnedView){string_copy(cx, name.items[0]), viewed});
+        PUSH(cx, frame->views, (PinnedView){string_copy(cx, name.items[0]), viewed, 1});
         cx->arena = outer;
     }
 }

@@ -11,7 +11,19 @@ struct Builder {
      * a frame with some gets a NamedFrame. */
     Map uses;
     ARRAY(size_t *) counted; /* what was added to, so that it can be taken back */
+
+    Map surveyed;            /* by address: what is known of each frame */
+    bool shares;             /* a frame that is used twice becomes a CTE */
+    NodeBuilder definitions; /* of those, each after the ones that it reads */
 };
+
+static inline StringList list_of(planlab_list items) {
+    StringList list = {(const char **)items, 0};
+    while (items && items[list.count]) {
+        list.count++;
+    }
+    return list;
+}
 
 /* An item of a select list. Parse a frame's expressions before building its inputs. */
 Node *builder_item(Builder *builder, const char *text);

@@ -1,7 +1,6 @@
 /* The public function of the rule checker. */
 #include "lab/check.h"
 #include "api/handles.h"
-#include "planlab_lab.h"
 
 #include <fnmatch.h>
 

@@ -1,7 +1,6 @@
 /* The public function that compares configurations. */
 #include "lab/compare.h"
 #include "api/handles.h"
-#include "planlab_lab.h"
 
 enum { DEFAULT_RUNS = 3 };
 

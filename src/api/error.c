@@ -1,5 +1,7 @@
-/* The latest error as text for a terminal, or as a line of JSON. */
+/* The latest error as text for a terminal or as a line of JSON, and other text for a terminal. */
 #include "api/handles.h"
+
+#include <errno.h>
 
 typedef struct Report {
     planlab_session *session;
@@ -59,14 +61,41 @@ static void write_report(Context *cx, void *argument) {
     output_flush(&report->output, &text);
 }
 
-/* It has a budget of its own, since the error may be that the session's is used up. */
-bool planlab_write_error(planlab_session *session, const char *file,
-                         const planlab_statement *statement, const planlab_output *output) {
+/* With a budget of its own, since the error may be that the session's is used up. */
+static bool write_apart(CallBody *body, void *argument) {
     Arena arena = {0};
     Context cx = context_make(memory_create(), &arena);
-    bool written = cx.memory && protect(&cx, write_report,
-                                        &(Report){session, file, statement, output_of(output)});
+    bool written = cx.memory && protect(&cx, body, argument);
+    int cause = errno;
     arena_free(&arena);
     memory_destroy(cx.memory);
+    errno = cause;
     return written;
+}
+
+bool planlab_write_error(planlab_session *session, const char *file,
+                         const planlab_statement *statement, const planlab_output *output) {
+    return write_apart(write_report, &(Report){session, file, statement, output_of(output)});
+}
+
+typedef struct Passage {
+    const char *start, *end;
+    Output output;
+} Passage;
+
+static void write_passage(Context *cx, void *argument) {
+    const Passage *passage = argument;
+    Text text = text_make(cx);
+    for (const char *line = passage->start; line < passage->end;) {
+        const char *line_break = memchr(line, '\n', (size_t)(passage->end - line));
+        const char *end = line_break ? line_break : passage->end;
+        text_add_printable(&text, line, (size_t)(end - line));
+        text_add(&text, line_break ? "\n" : "");
+        line = line_break ? end + 1 : end;
+    }
+    output_flush(&passage->output, &text);
+}
+
+bool planlab_write_text(const char *bytes, size_t size, const planlab_output *output) {
+    return write_apart(write_passage, &(Passage){bytes, bytes + size, output_of(output)});
 }

@@ -1,12 +1,9 @@
-/* The life of a frame, and what can be done with one. Each call builds and plans it anew, in an
- * arena of its own. */
+/* The life of a frame: making it, the rows that it keeps, and its use as a view. */
 #include "api/handles.h"
 
 #include "analyze/scope.h"
-#include "rewrite/trace.h"
 #include "session/statements.h"
 #include "storage/writer.h"
-#include "tree/properties.h"
 
 /* ---- Making and freeing ---- */
 
@@ -164,15 +161,28 @@ static void end_keeping(Context *cx, RowSink *sink) {
     cx->arena = outer;
 }
 
-void frame_keep_rows(Context *cx, planlab_frame *frame, bool is_only_rows) {
+static void keep(Context *cx, planlab_frame *frame, RowSource *send, const void *source) {
     Keeper keeper = {.sink = {begin_keeping, keep_batch, end_keeping, NULL},
                      .arena = arena_child(cx, cx->arena)};
-    frame_run(cx, frame, &keeper.sink);
+    send(cx, source, &keeper.sink);
     arena_free(&frame->rows_arena);
     arena_adopt(&frame->rows_arena, keeper.arena);
     frame->rows = keeper.table;
-    frame->is_only_rows = is_only_rows;
     frame->cached_at = frame->session->table_changes;
+}
+
+static void send_own_rows(Context *cx, const void *frame, RowSink *sink) {
+    frame_run(cx, frame, sink);
+}
+
+void frame_keep_rows(Context *cx, planlab_frame *frame, bool is_only_rows) {
+    keep(cx, frame, send_own_rows, frame);
+    frame->is_only_rows = is_only_rows;
+}
+
+void frame_fill(Context *cx, planlab_frame *frame, RowSource *send, const void *source) {
+    keep(cx, frame, send, source);
+    frame->is_only_rows = true;
 }
 
 static void cache(Context *cx, void *argument) {
@@ -231,112 +241,4 @@ static void add_view(Context *cx, void *argument) {
 bool planlab_create_view(planlab_frame *frame, const char *name, bool replace) {
     Placement place = {{&name, 1}, true, replace ? IF_EXISTS_REPLACE : IF_EXISTS_FAIL};
     return api_call(frame->session, frame_source(frame), add_view, &(NewView){frame, place});
-}
-
-/* ---- Running and explaining ---- */
-
-typedef struct FrameCall {
-    planlab_frame *frame;
-    Output output;
-    bool traced;
-    JourneyBody *body;
-    const void *argument;
-} FrameCall;
-
-typedef struct Run {
-    const planlab_frame *frame;
-    RowSink *writer;
-} Run;
-
-static void run_statement(Context *cx, void *argument) {
-    const Run *run = argument;
-    frame_run(cx, run->frame, run->writer);
-}
-
-static void run(Context *cx, void *argument) {
-    const FrameCall *call = argument;
-    Run request = {call->frame, result_writer_create(cx, &call->output)};
-    if (!protect(cx, run_statement, &request)) {
-        call->frame->session->line_is_open = result_writer_is_midway(request.writer);
-        raise_again(cx);
-    }
-}
-
-bool planlab_run(planlab_frame *frame, const planlab_output *output) {
-    frame->session->line_is_open = false;
-    return api_call(frame->session, frame_source(frame), run,
-                    &(FrameCall){.frame = frame, .output = output_of(output)});
-}
-
-static void start_journey(Context *cx, void *argument) {
-    const FrameCall *call = argument;
-    cx->trace = call->traced ? NEW(cx, Trace) : NULL;
-    Journey journey = statement_journey(cx, frame_statement(cx, call->frame));
-    journey.sql = frame_source(call->frame);
-    call->body(cx, &journey, &call->output, call->argument);
-}
-
-bool api_journey(planlab_frame *frame, bool traced, const planlab_output *output, JourneyBody *body,
-                 const void *argument) {
-    return api_call(frame->session, frame_source(frame), start_journey,
-                    &(FrameCall){frame, output_of(output), traced, body, argument});
-}
-
-static void explain(Context *cx, Journey *journey, const Output *output, const void *mode) {
-    sink_send_text(cx, result_writer_create(cx, output), "plan",
-                   journey_explain(cx, journey, mode));
-}
-
-bool planlab_explain(planlab_frame *frame, const char *mode, const planlab_output *output) {
-    return api_journey(frame, false, output, explain, mode ? mode : "simple");
-}
-
-static void write_schema(Context *cx, Journey *journey, const Output *output, const void *unused) {
-    (void)unused;
-    journey_advance(cx, journey, PHASE_ANALYZED);
-    ColumnSet not_null = plan_not_null(cx, journey->analyzed);
-    Text text = text_make(cx);
-    text_add_char(&text, '[');
-    FOR_EACH(column, plan_output(cx, journey->analyzed)) {
-        text_add(&text, text.length > 1 ? ",{" : "{");
-        add_json_string(&text, "name", column->column.name);
-        add_json_string(&text, "type", type_name(cx, column->type));
-        add_json_key(&text, "nullable");
-        text_add(&text, column_set_has(not_null, column->column.id) ? "false}" : "true}");
-    }
-    text_add(&text, "]\n");
-    output_flush(output, &text);
-}
-
-bool planlab_schema(planlab_frame *frame, const planlab_output *output) {
-    return api_journey(frame, false, output, write_schema, NULL);
-}
-
-typedef struct Counter {
-    RowSink sink;
-    const planlab_frame *frame;
-    long long rows;
-} Counter;
-
-static bool take_count(Context *cx, void *sink, const Batch *batch) {
-    (void)cx;
-    ((Counter *)sink)->rows = vector_get(batch->columns, selected_row(batch->selection, 0)).integer;
-    return true;
-}
-
-static void count(Context *cx, void *argument) {
-    Counter *counter = argument;
-    counter->sink = *sink_dropping_rows(cx);
-    counter->sink.add = take_count;
-    cx->session->activity = ACTIVITY_ANALYZING;
-    NodeList items = NODES(cx, parse_expression(cx, "count(1) AS count"));
-    Node *plan = make_unresolved_aggregate(cx, NO_NODES, items, frame_plan(cx, counter->frame));
-    journey_run(cx, &(Journey){.parsed = plan}, &counter->sink);
-}
-
-bool planlab_count(planlab_frame *frame, long long *rows) {
-    Counter counter = {.frame = frame};
-    bool succeeded = api_call(frame->session, NULL, count, &counter);
-    *rows = counter.rows;
-    return succeeded;
 }

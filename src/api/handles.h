@@ -4,7 +4,7 @@
 
 #include "planlab.h"
 
-#include "render/dot.h"
+#include "render/draw.h"
 #include "render/journey.h"
 #include "render/output.h"
 #include "session/phases.h"
@@ -35,6 +35,7 @@ typedef struct Recipe {
 typedef struct PinnedView {
     const char *name;
     planlab_frame *frame;
+    size_t mentions;
 } PinnedView;
 
 struct planlab_frame {
@@ -75,17 +76,22 @@ Statement *frame_statement(Context *cx, const planlab_frame *frame);
 void frame_run(Context *cx, const planlab_frame *frame, RowSink *sink);
 void frame_keep_rows(Context *cx, planlab_frame *frame, bool is_only_rows);
 
+/* Gives the frame the rows that `send` yields, in place of a recipe. */
+typedef void RowSource(Context *cx, const void *source, RowSink *sink);
+void frame_fill(Context *cx, planlab_frame *frame, RowSource *send, const void *source);
+
 /* Its parsed plan, and the recipe of a statement (builder.c). */
 Node *frame_plan(Context *cx, const planlab_frame *frame);
 Node *build_sql(Builder *builder, const planlab_frame *frame);
 void frame_pin_views(Context *cx, planlab_frame *frame, Node *query);
 
-/* Calls `body` with the start of the frame's journey, which is traced if `traced`. */
+/* Calls `body` with the start of the frame's journey, which is traced if `traced` (actions.c). */
 typedef void JourneyBody(Context *cx, Journey *journey, const Output *output, const void *argument);
 bool api_journey(planlab_frame *frame, bool traced, const planlab_output *output, JourneyBody *body,
                  const void *argument);
 
-DiagramStyle diagram_style_of(Context *cx, const planlab_drawing *drawing);
+/* `drawing` may be NULL (draw.c). */
+Drawing drawing_of(Context *cx, const planlab_drawing *drawing);
 
 static inline Output output_of(const planlab_output *output) {
     return (Output){output->write, output->state, (OutputFormat)output->format, output->color};

@@ -70,13 +70,20 @@ const char *planlab_warnings(const planlab_session *session);
 typedef enum planlab_format { PLANLAB_TABLE, PLANLAB_CSV, PLANLAB_JSON } planlab_format;
 
 /* Where a call's text goes. `write` may be called on another thread, though never on two at once;
- * by returning false it makes the call fail. */
+ * by returning false it makes the call fail, with the cause that it leaves in `errno`. */
 typedef struct planlab_output {
     bool (*write)(void *state, const char *bytes, size_t size);
     void *state;
     planlab_format format;
     bool color; /* whether terminal colours may be used */
 } planlab_output;
+
+/* Writes a user's text so that a terminal shows it and obeys none of it: each control character but
+ * the line break becomes an escape. */
+bool planlab_write_text(const char *bytes, size_t size, const planlab_output *output);
+
+/* Replaces a file whole, or not at all. */
+bool planlab_save(planlab_session *session, const char *path, const char *bytes, size_t size);
 
 /* ---- Frames ---- */
 
@@ -118,7 +125,7 @@ bool planlab_create_view(planlab_frame *frame, const char *name, bool replace);
 /* The mode is "simple", "extended", "formatted", "cost", "codegen" or "analyze". */
 bool planlab_explain(planlab_frame *frame, const char *mode, const planlab_output *output);
 
-/* Lists each firing of a rule, with what it changed. */
+/* Lists each firing of a rule, with what it changed, up to any error. */
 bool planlab_steps(planlab_frame *frame, const planlab_output *output);
 
 typedef struct planlab_drawing {
@@ -128,13 +135,13 @@ typedef struct planlab_drawing {
     bool textbook;     /* σ π ⋈ γ for the names of operators */
     bool expressions;  /* as trees */
     bool dark;
-    const char
-        *direction; /* from the root to the leaves: "down" (also for NULL), "up", "right", "left" */
-    const char *detail;    /* "normal" (also for NULL), "brief" or "full" */
+    const char *direction; /* of the leaves: "down" (also for NULL), "up", "right" or "left" */
+    const char *detail;    /* "brief", "normal", "full", or NULL for what fits a slide */
     size_t most_operators; /* a larger plan folds; 0 for the default */
 } planlab_drawing;
 
-/* Writes a dot file and a picture for each phase into `folder`, and their paths to `output`. */
+/* Writes a dot file and a picture for each phase into `folder`, and their paths to `output`.
+ * Here and below, a NULL `drawing` is a zeroed one. */
 bool planlab_draw(planlab_frame *frame, const char *folder, const planlab_drawing *drawing,
                   const planlab_output *output);
 
@@ -153,8 +160,8 @@ typedef struct planlab_sweeping {
 bool planlab_sweep(planlab_frame *frame, const planlab_sweeping *sweeping,
                    const planlab_output *output);
 
-/* Writes one HTML page that steps through the query and needs no other file. Of `drawing`, which
- * may be NULL, `image`, `steps` and `direction` don't count. A query that fails after it is parsed
+/* Writes one HTML page that steps through the query and needs no other file. Of `drawing`,
+ * `image`, `steps` and `direction` don't count. A query that fails after it is parsed
  * still gets its page, which ends in the error. */
 bool planlab_trace(planlab_frame *frame, const planlab_drawing *drawing,
                    const planlab_output *output);
@@ -175,6 +182,14 @@ planlab_frame *planlab_read(planlab_session *session, const char *format, const 
 
 /* `rows` is what follows VALUES, "(1, 'a'), (2, 'b')". With no schema the columns are _1, _2... */
 planlab_frame *planlab_create(planlab_session *session, const char *schema, const char *rows);
+
+/* Copies `count` batches of rows, each an Arrow array of the struct type `types`. The caller still
+ * releases them. The columns are named and cast by position as `schema` says, unless it is NULL. */
+struct ArrowSchema;
+struct ArrowArray;
+planlab_frame *planlab_from_arrow(planlab_session *session, const char *schema,
+                                  const struct ArrowSchema *types, const struct ArrowArray *batches,
+                                  size_t count);
 
 planlab_frame *planlab_select(planlab_frame *input, planlab_list items);
 planlab_frame *planlab_filter(planlab_frame *input, const char *condition);

@@ -1,6 +1,7 @@
 /* The public functions on a session. */
 #include "api/handles.h"
 
+#include "base/system.h"
 #include "render/rule_pages.h"
 #include "storage/catalog.h"
 
@@ -132,6 +133,20 @@ static void disable(Context *cx, void *glob) { session_disable(cx, glob); }
 
 bool planlab_disable(planlab_session *session, const char *glob) {
     return api_call(session, NULL, disable, (void *)glob);
+}
+
+typedef struct Saving {
+    const char *path, *bytes;
+    size_t size;
+} Saving;
+
+static void save(Context *cx, void *argument) {
+    const Saving *saving = argument;
+    file_replace(cx, saving->path, saving->bytes, saving->size);
+}
+
+bool planlab_save(planlab_session *session, const char *path, const char *bytes, size_t size) {
+    return api_call(session, NULL, save, &(Saving){path, bytes, size});
 }
 
 typedef struct RuleRequest {

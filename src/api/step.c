@@ -22,9 +22,9 @@ static void plan(Context *cx, void *journey) { journey_advance(cx, journey, PHAS
 static void run(Context *cx, void *journey) { journey_run(cx, journey, NULL); }
 
 static Tour tour_take(Context *cx, Journey *journey, bool runs) {
-    Tour tour = {.journey = journey, .has_failed = !protect(cx, plan, journey)};
+    Tour tour = {.journey = journey, .has_failed = !try_to(cx, plan, journey)};
     tour.timeline = timeline_of(cx, journey);
-    if (runs && !tour.has_failed) {
+    if (runs && !tour.has_failed) { /* a lack of memory is then the query's own failure */
         tour.has_failed = !protect(cx, run, journey);
     }
     if (tour.has_failed) {
@@ -62,16 +62,15 @@ bool planlab_steps(planlab_frame *frame, const planlab_output *output) {
 }
 
 static void trace(Context *cx, Journey *journey, const Output *output, const void *argument) {
-    const planlab_drawing *drawing = argument;
-    DiagramStyle style = diagram_style_of(cx, drawing);
-    Tour tour = tour_take(cx, journey, drawing->run);
-    page_write(cx, journey, tour.timeline, &style, output);
+    Drawing drawing = drawing_of(cx, argument);
+    Tour tour = tour_take(cx, journey, drawing.runs);
+    page_write(cx, journey, tour.timeline, &drawing.style, output);
     tour_end(cx, &tour);
 }
 
 bool planlab_trace(planlab_frame *frame, const planlab_drawing *drawing,
                    const planlab_output *output) {
-    return api_journey(frame, true, output, trace, drawing ? drawing : &(planlab_drawing){0});
+    return api_journey(frame, true, output, trace, drawing);
 }
 
 /* ---- The walk ---- */

@@ -13,6 +13,7 @@ enum { ARRAY_ROWS = 32 * BATCH_ROWS, ARRAY_BYTES = 16 << 20, ARRAYS_AHEAD = 4 };
 typedef struct Parcel {
     struct Parcel *next;
     struct ArrowArray rows;
+    size_t bytes;
 } Parcel;
 
 typedef struct Stream {
@@ -27,7 +28,7 @@ typedef struct Stream {
     pthread_mutex_t lock; /* for all that follows */
     pthread_cond_t changed;
     Parcel *first, **last;
-    size_t queued;
+    size_t queued, queued_bytes;
     int holders; /* the reader and the session */
     bool has_begun, has_ended, has_failed;
     bool is_abandoned, is_awaited; /* by the reader, and by another call on the session */
@@ -93,17 +94,26 @@ static void begin_rows(Context *cx, RowSink *sink, NodeList columns) {
     unlock(stream);
 }
 
-static void send_parcel(Stream *stream) {
+/* While another call awaits the statement, no reader takes parcels, and they pile up. */
+static void send_parcel(Context *cx, Stream *stream) {
     lock(stream);
     *stream->last = stream->filling;
     stream->last = &stream->filling->next;
+    stream->queued_bytes += stream->filling->bytes;
     stream->filling = NULL;
     stream->queued++;
     pthread_cond_broadcast(&stream->changed);
     while (stream->queued >= ARRAYS_AHEAD && !stream->is_abandoned && !stream->is_awaited) {
         await_change(stream);
     }
+    bool is_too_much = stream->queued > ARRAYS_AHEAD &&
+                       stream->queued_bytes + memory_in_use(cx->memory) > memory_limit(cx->memory);
     unlock(stream);
+    if (is_too_much) {
+        raise_error(cx, "OUT_OF_MEMORY",
+                    "The session was used before this result was read, and the rest of its rows "
+                    "don't fit in the memory limit.");
+    }
 }
 
 static bool add_rows(Context *cx, void *sink, const Batch *batch) {
@@ -116,19 +126,19 @@ static bool add_rows(Context *cx, void *sink, const Batch *batch) {
         }
         arrow_begin(cx, &stream->filling->rows, stream->fields, stream->field_count);
     }
-    size_t bytes = arrow_append(cx, &stream->filling->rows, batch);
-    if (bytes >= ARRAY_BYTES || stream->filling->rows.length >= stream->wanted_rows) {
+    Parcel *parcel = stream->filling;
+    parcel->bytes = arrow_append(cx, &parcel->rows, batch);
+    if (parcel->bytes >= ARRAY_BYTES || parcel->rows.length >= stream->wanted_rows) {
         stream->wanted_rows = MIN(4 * stream->wanted_rows, ARRAY_ROWS);
-        send_parcel(stream);
+        send_parcel(cx, stream);
     }
     return true;
 }
 
 static void end_rows(Context *cx, RowSink *sink) {
-    (void)cx;
     Stream *stream = (Stream *)sink;
     if (stream->filling) {
-        send_parcel(stream);
+        send_parcel(cx, stream);
     }
 }
 
@@ -184,6 +194,7 @@ static int get_next(struct ArrowArrayStream *handle, struct ArrowArray *rows) {
         stream->first = parcel->next;
         stream->last = stream->first ? stream->last : &stream->first;
         stream->queued--;
+        stream->queued_bytes -= parcel->bytes;
     }
     int status = !parcel && stream->has_failed ? EIO : 0;
     unlock(stream);

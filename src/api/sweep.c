@@ -1,7 +1,6 @@
 /* The public function for plan diagrams. */
 #include "api/handles.h"
 
-#include "base/system.h"
 #include "lab/sweep.h"
 
 typedef struct Request {
@@ -10,37 +9,38 @@ typedef struct Request {
     Output output;
 } Request;
 
-static void write_picture(Context *cx, const planlab_sweeping *sweeping, const char *name,
-                          const char *dot) {
-    const char *image = sweeping->drawing.image ? sweeping->drawing.image : "svg";
-    file_replace(cx, string_format(cx, "%s/%s.dot", sweeping->folder, name), dot, strlen(dot));
-    if (strcmp(image, "none") != 0) {
-        Text picture = dot_render(cx, dot, image);
-        file_replace(cx, string_format(cx, "%s/%s.%s", sweeping->folder, name, image), picture.data,
-                     picture.length);
+static Pictures pictures_of_sweep(Context *cx, const Sweep *sweep) {
+    Pictures pictures = {0};
+    PUSH(cx, pictures, (Picture){"sweep", sweep_picture(cx, sweep)});
+    for (size_t i = 0; i < sweep->winners.count; i++) {
+        const Winner *winner = &sweep->winners.items[i];
+        PUSH(cx, pictures, (Picture){string_format(cx, "plan-%s", winner->label), winner->dot});
     }
+    return pictures;
 }
 
 static void sweep(Context *cx, void *argument) {
     const Request *request = argument;
     const planlab_sweeping *sweeping = request->sweeping;
+    if (!*request->sql) {
+        raise_error(cx, "INVALID_SWEEP", "Only a frame of SQL text can be swept.");
+    }
+    Drawing drawing = drawing_of(cx, &sweeping->drawing);
     Sweep sweep = {.sql = request->sql,
                    .x = axis_parse(cx, sweeping->x),
                    .y = sweeping->y ? axis_parse(cx, sweeping->y)
                                     : (Axis){.values = {(const char *[]){""}, 1}},
-                   .runs = sweeping->drawing.run,
-                   .style = diagram_style_of(cx, &sweeping->drawing)};
+                   .runs = drawing.runs,
+                   .style = drawing.style};
+    if (sweep.y.name && names_equal(sweep.x.name, sweep.y.name)) {
+        raise_error(cx, "INVALID_SWEEP", "Both axes vary `%s`.", sweep.x.name);
+    }
     sweep_explore(cx, &sweep);
     cx->session->activity = ACTIVITY_OTHER;
-    sweep_report(cx, &sweep, &request->output);
     if (sweeping->folder) {
-        folder_create(cx, sweeping->folder, 0777);
-        write_picture(cx, sweeping, "sweep", sweep_picture(cx, &sweep));
-        for (size_t i = 0; i < sweep.winners.count; i++) {
-            const Winner *winner = &sweep.winners.items[i];
-            write_picture(cx, sweeping, string_format(cx, "plan-%s", winner->label), winner->dot);
-        }
+        pictures_write(cx, pictures_of_sweep(cx, &sweep), sweeping->folder, drawing.image, NULL);
     }
+    sweep_report(cx, &sweep, &request->output);
 }
 
 bool planlab_sweep(planlab_frame *frame, const planlab_sweeping *sweeping,

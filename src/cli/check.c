@@ -1,6 +1,5 @@
 /* `planlab check`. */
 #include "cli/cli.h"
-#include "planlab_lab.h"
 
 static int check(Cli *cli) {
     planlab_checking checking = {.file = cli->operand_count ? cli->operands[0] : NULL,

@@ -58,14 +58,30 @@ const char *cli_value(const Cli *cli, const char *name);
 /* The same for an option whose value is called N. */
 size_t cli_number(const Cli *cli, const char *name, size_t otherwise);
 
+/* Prints a line on standard error, with any control characters in it as escapes. */
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* Prints the mistake and where help is, and returns EXIT_USAGE. */
 int usage_error(const Cli *cli, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* NULL unless the word, such as "-o" or "--mode", is one of these options. */
+const Option *option_spelled(const Option *options, const char *word);
 
 /* ---- help.c ---- */
 
 extern const Command *const commands[];         /* it ends in NULL */
 const Command *command_named(const char *name); /* NULL if there is none */
 void print_help(const Command *command);        /* NULL for the overview */
+
+/* ---- interrupts.c ---- */
+
+/* Between these two, a signal that would end the program cancels the session's call instead, and
+ * takes its course in the second. */
+void interrupts_begin(planlab_session *session);
+void interrupts_end(void);
+bool is_interrupted(void);
+
+void interrupts_only_cancel(void); /* from now on, Ctrl-C doesn't end the program */
 
 /* ---- manual.c ---- */
 
@@ -79,8 +95,9 @@ bool write_to_stream(void *stream, const char *bytes, size_t size);
 /* The format is "table" (also for NULL), "csv" or "json". */
 planlab_output output_to(FILE *stream, const char *format);
 
-/* Opens `cli->session` as the common options say. Returns an exit status. */
+/* Open `cli->session`, and set it up as the common options say. Both return an exit status. */
 int cli_open_session(Cli *cli);
+int cli_apply_options(Cli *cli);
 
 /* Prints the latest call's warnings and, unless it `succeeded`, its error. Returns an exit status.
  */

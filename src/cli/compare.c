@@ -1,6 +1,5 @@
 /* `planlab compare`. Configuration A has the common options, and B those and the `--with-` ones. */
 #include "cli/cli.h"
-#include "planlab_lab.h"
 
 #include <string.h>
 
@@ -54,6 +53,7 @@ static int compare(Cli *cli) {
         return run_comparison(cli, NULL);
     }
     int status = cli_open_session(&second);
+    status = status ? status : cli_apply_options(&second);
     status = status ? status : run_comparison(cli, second.session);
     planlab_close(second.session);
     return status;

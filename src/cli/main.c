@@ -3,6 +3,7 @@
 #include "cli/watch.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +11,10 @@ static bool is_word(const char *word, const char *name) { return word && strcmp(
 
 static int run_in_session(Cli *cli) {
     int status = cli_open_session(cli);
+    interrupts_begin(cli->session);
+    status = status ? status : cli_apply_options(cli);
     status = status ? status : cli->command->run(cli);
+    interrupts_end();
     planlab_close(cli->session);
     return status;
 }
@@ -50,6 +54,9 @@ static int dispatch(int argc, char **argv) {
     Cli cli = {.command = command_named(names_command ? word : "shell"),
                .arguments = arguments,
                .operands = operands};
+    if (!cli.command && (strchr(word, ' ') || names_file(word))) {
+        return usage_error(&cli, "a command comes first, as in `planlab run QUERY`.");
+    }
     if (!cli.command) {
         return usage_error(&cli, "there is no command '%s'.", word);
     }
@@ -57,9 +64,10 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* so that a write past the limit fails, as on a full disk */
     int status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 && status == EXIT_SUCCESS) {
-        fprintf(stderr, "planlab: can't write the output: %s.\n", strerror(errno));
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
+        complain("can't write the output: %s.", strerror(errno));
         return EXIT_FAILED;
     }
     return status;

@@ -28,14 +28,29 @@ const Option common_options[] = {
     {0},
 };
 
+static void complain_with(const char *format, va_list arguments) {
+    char line[1000];
+    vsnprintf(line, sizeof line, format, arguments);
+    planlab_output messages = output_to(stderr, NULL);
+    fputs("planlab: ", stderr);
+    planlab_write_text(line, strlen(line), &messages);
+    fputc('\n', stderr);
+}
+
+void complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain_with(format, arguments);
+    va_end(arguments);
+}
+
 int usage_error(const Cli *cli, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("planlab: ", stderr);
-    vfprintf(stderr, format, arguments);
+    complain_with(format, arguments);
     va_end(arguments);
     const char *name = cli->command ? cli->command->name : NULL;
-    fprintf(stderr, "\nSee `planlab %s%s--help`.\n", name ? name : "", name ? " " : "");
+    fprintf(stderr, "See `planlab %s%s--help`.\n", name ? name : "", name ? " " : "");
     return EXIT_USAGE;
 }
 
@@ -106,6 +121,34 @@ static const Option *option_for(const Table *table, int code) {
     return NULL;
 }
 
+const Option *option_spelled(const Option *options, const char *word) {
+    for (const Option *option = options; option && option->name && *word == '-'; option++) {
+        size_t length = strcspn(word, "=");
+        if (word[1] == '-' ? length == 2 + strlen(option->name) &&
+                                 strncmp(word + 2, option->name, length - 2) == 0
+                           : option->letter && word[1] == option->letter) {
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static void refuse_option(const Cli *cli, const Table *table, const char *word) {
+    const Option *own = option_for(table, optopt);
+    if (optopt && own) {
+        usage_error(cli, "--%s %s.", own->name, own->value ? "needs a value" : "takes no value");
+        return;
+    }
+    for (const Command *const *command = commands; *command; command++) {
+        if (option_spelled((*command)->options, word)) {
+            usage_error(cli, "%s is an option of `planlab %s`, and not of this command.", word,
+                        (*command)->name);
+            return;
+        }
+    }
+    usage_error(cli, "there is no option %s.", word);
+}
+
 /* SQL text may start with a comment, which looks like an option but for its line break. */
 static bool is_commented_sql(const char *word) {
     return strncmp(word, "--", 2) == 0 && word[strcspn(word, "=\n ")] != '=' && strchr(word, '\n');
@@ -132,8 +175,7 @@ bool cli_parse(Cli *cli, int argc, char **argv) {
                         strcmp(option->value, "N") == 0 ? "a whole number" : option->value, optarg);
             return false;
         } else if (code != -1) {
-            usage_error(cli, code == ':' ? "%s needs a value." : "there is no option %s here.",
-                        word);
+            refuse_option(cli, &table, word);
             return false;
         }
     }
@@ -154,6 +196,15 @@ int check_operands(const Cli *cli) {
     }
     if (cli->operand_count < least) {
         return usage_error(cli, "%s needs %s.", cli->command->name, operands);
+    }
+    if (cli->operand_count > most && most == 0) {
+        return usage_error(cli, "'%s' is out of place. A command comes before its options.",
+                           cli->operands[0]);
+    }
+    if (cli->operand_count > most && names_file(cli->operands[most])) {
+        return usage_error(cli, "%s takes only %s, and %s is one too many.%s", cli->command->name,
+                           operands, cli->operands[most],
+                           strstr(operands, "QUERY") ? " Rule files go after --rules." : "");
     }
     if (cli->operand_count > most) {
         return usage_error(cli, "too many words from '%s' on. SQL text needs quotes around it.",

@@ -16,17 +16,19 @@ typedef struct Reader {
     int status;
 } Reader;
 
+/* A word that looks like a path counts as one even if there is no such file, for the message. */
 bool names_file(const char *query) {
     size_t length = strlen(query);
     bool has_suffix = length > 4 && strcasecmp(query + length - 4, ".sql") == 0;
     bool is_one_word = !strpbrk(query, " \t\n");
-    bool exists = access(query, F_OK) == 0;
-    return has_suffix ? exists || is_one_word : exists && is_one_word;
+    if (access(query, F_OK) == 0) {
+        return has_suffix || is_one_word;
+    }
+    return is_one_word && strpbrk(query, "./") && !strpbrk(query, "('`*");
 }
 
 static void fail_to_read(Reader *reader) {
-    fprintf(stderr, "planlab: can't read %s: %s.\n", reader->file ? reader->file : "the query",
-            strerror(errno));
+    complain("can't read %s: %s.", reader->file ? reader->file : "the query", strerror(errno));
     reader->status = EXIT_FAILED;
 }
 
@@ -69,7 +71,8 @@ static int reader_close(Reader *reader, int status) {
 }
 
 static bool reader_next(Reader *reader, planlab_statement *statement) {
-    while (!reader->status && !planlab_script_next(reader->script, statement)) {
+    while (!reader->status && !is_interrupted() &&
+           !planlab_script_next(reader->script, statement)) {
         if (reader->descriptor < 0) {
             return false;
         }
@@ -84,7 +87,7 @@ static bool reader_next(Reader *reader, planlab_statement *statement) {
             stop_reading(reader);
         }
     }
-    return !reader->status;
+    return !reader->status && !is_interrupted();
 }
 
 static bool drop_text(void *state, const char *bytes, size_t size) {
@@ -140,7 +143,7 @@ int show_last_statement(Cli *cli, const char *query, Show *show) {
             fail_to_read(&reader);
         }
     }
-    if (!status && !reader.status) {
+    if (!status && !reader.status && !is_interrupted()) {
         status = held.text ? handle(cli, reader.file, &held, show)
                            : usage_error(cli, "the query is empty.");
     }

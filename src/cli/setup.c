@@ -1,7 +1,6 @@
 /* From the common options to a session, and from its errors to messages. */
 #include "cli/cli.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,17 +11,7 @@ bool write_to_stream(void *stream, const char *bytes, size_t size) {
 
 /* CSV holds values as they are, and a terminal would obey the control characters among them. */
 static bool write_csv_to_terminal(void *stream, const char *bytes, size_t size) {
-    const unsigned char *text = (const unsigned char *)bytes;
-    for (size_t i = 0; i < size; i++) {
-        bool is_wide_control = text[i] == 0xC2 && i + 1 < size && text[i + 1] < 0xA0;
-        if (is_wide_control || (iscntrl(text[i]) && text[i] != '\n' && text[i] != '\t')) {
-            i += is_wide_control;
-            fprintf(stream, "\\x%02X", text[i]);
-        } else {
-            putc(text[i], stream);
-        }
-    }
-    return fflush(stream) == 0;
+    return planlab_write_text(bytes, size, &(planlab_output){write_to_stream, .state = stream});
 }
 
 planlab_output output_to(FILE *stream, const char *format) {
@@ -42,7 +31,7 @@ planlab_output output_to(FILE *stream, const char *format) {
 int cli_report_statement(Cli *cli, bool succeeded, const char *file,
                          const planlab_statement *statement) {
     fputs(planlab_warnings(cli->session), stderr);
-    if (!succeeded) {
+    if (!succeeded && !is_interrupted()) {
         bool is_result = statement && cli->output.format == PLANLAB_JSON;
         if (!is_result || !planlab_write_error(cli->session, file, statement, &cli->output)) {
             planlab_write_error(cli->session, file, statement, &cli->messages);
@@ -99,9 +88,13 @@ int cli_open_session(Cli *cli) {
     cli->messages = output_to(stderr, NULL);
     cli->session = planlab_open();
     if (!cli->session) {
-        fputs("planlab: there is not enough memory to start.\n", stderr);
+        complain("there is not enough memory to start.");
         return EXIT_FAILED;
     }
+    return EXIT_SUCCESS;
+}
+
+int cli_apply_options(Cli *cli) {
     for (size_t i = 0; i < sizeof effects / sizeof *effects; i++) {
         for (const Argument *given = cli->arguments; given < cli->arguments + cli->argument_count;
              given++) {

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,14 +11,6 @@
 #include <unistd.h>
 
 enum { HISTORY_SIZE = 2000 };
-
-/* A signal handler has no argument to find it by. */
-static planlab_session *interrupted_session;
-
-static void interrupt(int number) {
-    (void)number;
-    planlab_cancel(interrupted_session);
-}
 
 static const char *prompt(EditLine *editor) {
     Shell *shell = NULL;
@@ -129,7 +120,7 @@ static void remember(History *past, const char *path, char *typed) {
 
 static void converse(Shell *shell, EditLine *editor, History *past, const char *path) {
     planlab_script *script = planlab_script_open(shell->cli->session);
-    while (script && !shell->is_done) {
+    while (script && !shell->is_done && !is_interrupted()) {
         int length = 0;
         const char *line = el_gets(editor, &length);
         if (!line) { /* Ctrl-C drops what was typed, and Ctrl-D ends */
@@ -155,7 +146,7 @@ static int shell(Cli *cli) {
     EditLine *editor = el_init("planlab", stdin, stdout, stderr);
     History *past = history_init();
     if (!editor || !past) {
-        fputs("planlab: there is not enough memory to start.\n", stderr);
+        complain("there is not enough memory to start.");
         return EXIT_FAILED;
     }
     char *path = history_path();
@@ -175,14 +166,12 @@ static int shell(Cli *cli) {
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
     el_source(editor, NULL);
-    interrupted_session = cli->session;
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    interrupts_only_cancel();
 
     puts("planlab " PLANLAB_VERSION
          ". End a statement with a semicolon; \\help lists the commands.");
     converse(&state, editor, past, path);
 
-    signal(SIGINT, SIG_DFL);
     el_end(editor);
     history_end(past);
     for (size_t i = 0; i < state.loaded_count; i++) {

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_WORDS = 64 };
 
@@ -20,8 +21,20 @@ static void load(Shell *shell, const char *path) {
     cli_report(cli, planlab_load_rules(cli->session, path));
 }
 
+/* A file with mistakes in it is kept for \reload too. */
 static void load_new(Shell *shell, const char *path) {
+    if (!*path) {
+        complain("\\load needs a rule file.");
+        return;
+    }
     load(shell, path);
+    bool is_new = access(path, R_OK) == 0;
+    for (size_t i = 0; i < shell->loaded_count; i++) {
+        is_new &= strcmp(shell->loaded[i], path) != 0;
+    }
+    if (!is_new) {
+        return;
+    }
     char **longer = realloc(shell->loaded, (shell->loaded_count + 1) * sizeof *longer);
     shell->loaded = longer ? longer : shell->loaded;
     if (longer && (longer[shell->loaded_count] = strdup(path))) {
@@ -107,14 +120,9 @@ void shell_write_command_names(const char *start, FILE *stream) {
 }
 
 static bool takes_next_word(const Command *command, const char *word) {
-    for (const Option *option = command->options; option && option->name; option++) {
-        bool is_it = word[1] == '-' ? strcmp(word + 2, option->name) == 0
-                                    : word[1] == option->letter && !word[2];
-        if (is_it) {
-            return option->value != NULL;
-        }
-    }
-    return false;
+    const Option *option = option_spelled(command->options, word);
+    option = option ? option : option_spelled(common_options, word);
+    return option && option->value && (word[1] == '-' ? !strchr(word, '=') : !word[2]);
 }
 
 /* Options and operands are words, but a QUERY is the rest of the line. */
@@ -137,6 +145,31 @@ static int split_line(Shell *shell, const Command *command, char *rest, char **w
     return count;
 }
 
+/* One that would set a session up, which the shell has done already; NULL if none is given. */
+static const Option *session_option(const Cli *cli) {
+    for (const Option *option = common_options; option->name; option++) {
+        if (cli_value(cli, option->name) && strcmp(option->name, "format") != 0) {
+            return option;
+        }
+    }
+    return NULL;
+}
+
+/* After the shell's own options, from which \compare sets up its second session. */
+static void run_with_shell_options(const Shell *shell, const Cli *typed) {
+    int count = shell->cli->argument_count;
+    Argument arguments[count + MOST_WORDS];
+    memcpy(arguments, shell->cli->arguments, (size_t)count * sizeof *arguments);
+    memcpy(arguments + count, typed->arguments, (size_t)typed->argument_count * sizeof *arguments);
+    Cli cli = *typed;
+    cli.arguments = arguments;
+    cli.argument_count += count;
+    if (cli_value(typed, "format")) {
+        cli.output = output_to(stdout, cli_value(typed, "format"));
+    }
+    cli.command->run(&cli);
+}
+
 static void run_program_command(Shell *shell, const Command *command, char *rest) {
     char *words[MOST_WORDS];
     char *operands[MOST_WORDS];
@@ -153,12 +186,18 @@ static void run_program_command(Shell *shell, const Command *command, char *rest
     }
     if (cli_value(&cli, "help")) {
         print_help(command);
+    } else if (session_option(&cli)) {
+        complain("--%s counts only when the shell starts. Here, use SET or \\load.",
+                 session_option(&cli)->name);
     } else if (!check_operands(&cli)) {
-        command->run(&cli);
+        run_with_shell_options(shell, &cli);
     }
 }
 
 void shell_run_command(Shell *shell, char *line) {
+    for (char *end = strchr(line, '\0'); end > line && strchr(" \t;", end[-1]);) {
+        *--end = '\0';
+    }
     const char *name = take_word(&line);
     name = strcmp(name, "q") == 0 ? "quit" : strcmp(name, "?") == 0 ? "help" : name;
     for (const struct Own *own = own_commands; own->name; own++) {

@@ -364,7 +364,7 @@ static void press(Stepper *stepper, int key) {
 void stepper_walk(planlab_walk *walk, const planlab_step *steps, size_t count, void *cli) {
     Stepper stepper = {cli, walk, steps, count, .side = PLANLAB_AFTER};
     if (!terminal_open(stepper.cli->session)) {
-        fprintf(stderr, "planlab: can't use the terminal: %s.\n", strerror(errno));
+        complain("can't use the terminal: %s.", strerror(errno));
         return;
     }
     for (int key = KEY_REDRAW; key != KEY_QUIT; key = plain_key(terminal_key())) {

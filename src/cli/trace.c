@@ -1,25 +1,8 @@
 /* `planlab trace`. */
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct PageFile {
-    const char *path;
-    FILE *stream; /* opened at the first write, so a query with no page leaves an old file alone */
-    int failure;  /* an errno */
-} PageFile;
-
-static bool write_page(void *state, const char *bytes, size_t size) {
-    PageFile *file = state;
-    file->stream = file->stream ? file->stream : fopen(file->path, "we");
-    if (!file->stream || fwrite(bytes, 1, size, file->stream) != size ||
-        fflush(file->stream) != 0) {
-        file->failure = errno;
-    }
-    return !file->failure;
-}
 
 static bool trace_frame(Cli *cli, planlab_frame *frame) {
     planlab_drawing drawing = {.run = cli_value(cli, "run"),
@@ -28,24 +11,37 @@ static bool trace_frame(Cli *cli, planlab_frame *frame) {
                                .dark = cli_value(cli, "dark"),
                                .detail = cli_value(cli, "detail"),
                                .most_operators = cli_number(cli, "fold", 0)};
-    PageFile file = {.path = cli_value(cli, "output") ? cli_value(cli, "output") : "trace.html"};
-    if (strcmp(file.path, "-") == 0) {
-        return planlab_trace(frame, &drawing, &cli->output);
-    }
-    bool succeeded =
-        planlab_trace(frame, &drawing, &(planlab_output){.write = write_page, .state = &file});
-    if (file.failure) {
-        fprintf(stderr, "planlab: can't write %s: %s.\n", file.path, strerror(file.failure));
-    } else if (file.stream) {
-        fprintf(stderr, "Wrote %s%s.\n", file.path, succeeded ? "" : ", which ends in this error");
-    }
-    if (file.stream) {
-        fclose(file.stream);
-    }
-    return succeeded;
+    return planlab_trace(frame, &drawing, &cli->output);
 }
 
-static int trace(Cli *cli) { return show_last_statement(cli, cli->operands[0], trace_frame); }
+/* A query that fails after it is parsed still has a page, and any other leaves an old file alone.
+ */
+static int trace(Cli *cli) {
+    const char *path = cli_value(cli, "output") ? cli_value(cli, "output") : "trace.html";
+    if (strcmp(path, "-") == 0) {
+        return show_last_statement(cli, cli->operands[0], trace_frame);
+    }
+    char *page = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&page, &size);
+    if (!stream) {
+        complain("there is not enough memory for the page.");
+        return EXIT_FAILED;
+    }
+    Cli collecting = *cli;
+    collecting.output = output_to(stream, NULL);
+    int status = show_last_statement(&collecting, cli->operands[0], trace_frame);
+    bool is_whole = !ferror(stream);
+    if (fclose(stream) == 0 && is_whole && size > 0 && !is_interrupted()) {
+        if (cli_report(cli, planlab_save(cli->session, path, page, size))) {
+            status = EXIT_FAILED;
+        } else {
+            complain("wrote %s%s.", path, status ? ", which ends in this error" : "");
+        }
+    }
+    free(page);
+    return status;
+}
 
 const Command trace_command = {
     "trace",

@@ -3,7 +3,6 @@
 #include "lab/chart.h"
 #include "lab/compare.h"
 #include "render/results.h"
-
 #include "types/decimal.h"
 
 #include <math.h>
@@ -41,19 +40,8 @@ static void add_number(Sheet *sheet, const char *name, double number, int digits
 }
 
 static void write_sheet(const Sheet *sheet, const Output *output) {
-    Context *cx = sheet->cx;
-    size_t width = sheet->columns.count;
-    RowSink *sink = result_writer_create(cx, output);
-    sink->begin(cx, sink, node_list(sheet->columns));
-    Batch batch = {NEW_ARRAY(cx, Vector, width), width, {NULL, 1}};
-    for (size_t start = 0; start < sheet->cells.count; start += width) {
-        for (size_t i = 0; i < width; i++) {
-            batch.columns[i] =
-                vector_constant(cx, sheet->columns.items[i]->type, sheet->cells.items[start + i]);
-        }
-        sink->add(cx, sink, &batch);
-    }
-    sink->end(cx, sink);
+    sink_send_values(sheet->cx, result_writer_create(sheet->cx, output), node_list(sheet->columns),
+                     sheet->cells.items, sheet->cells.count);
 }
 
 /* ---- One pairing ---- */
@@ -287,6 +275,12 @@ void comparison_write(Context *cx, const Comparison *comparison, const char *fol
     if (!queries.cells.count) {
         raise_error(cx, "UNKNOWN_RULE", "No rule that could be turned off fires on these queries.");
     }
+    if (folder) {
+        folder_create(cx, folder, 0777);
+        save(cx, folder, "queries.csv", as_csv(&queries));
+        save(cx, folder, "rules.csv", as_csv(&rules));
+        save(cx, folder, "chart.svg", chart_of(cx, comparison, summaries));
+    }
     if (output->format == FORMAT_JSON ||
         (output->format == FORMAT_TABLE && !comparison->is_ablation)) {
         write_sheet(&rules, output);
@@ -295,11 +289,5 @@ void comparison_write(Context *cx, const Comparison *comparison, const char *fol
                 output);
     if (output->format == FORMAT_TABLE && !comparison->is_ablation) {
         write_conclusion(cx, comparison, output);
-    }
-    if (folder) {
-        folder_create(cx, folder, 0777);
-        save(cx, folder, "queries.csv", as_csv(&queries));
-        save(cx, folder, "rules.csv", as_csv(&rules));
-        save(cx, folder, "chart.svg", chart_of(cx, comparison, summaries));
     }
 }

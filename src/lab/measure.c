@@ -23,11 +23,6 @@ typedef struct DigestSink {
     Digest digest;
 } DigestSink;
 
-static void begin_digest(Context *cx, RowSink *sink, NodeList columns) {
-    (void)cx, (void)sink, (void)columns;
-}
-static void end_digest(Context *cx, RowSink *sink) { (void)cx, (void)sink; }
-
 static bool add_to_digest(Context *cx, void *sink, const Batch *batch) {
     (void)cx;
     Digest *digest = &((DigestSink *)sink)->digest;
@@ -152,7 +147,7 @@ static void run_once(Context *cx, void *argument) {
         set_alarm(cx, measuring->protocol.most_nanoseconds);
     }
     Journey journey = planned(cx, measuring);
-    DigestSink digest = {.sink = {begin_digest, add_to_digest, end_digest, NULL}};
+    DigestSink digest = {.sink = sink_of_batches(add_to_digest)};
     journey_run(cx, &journey, measuring->round ? sink_dropping_rows(cx) : &digest.sink);
     if (measuring->round) {
         measuring->result.running = MIN(measuring->result.running, journey.running_nanoseconds);

@@ -132,8 +132,8 @@ static size_t winner_for(Context *cx, Arena *lasting, Sweep *sweep, const Journe
     }
     if (index == sweep->winners.count) {
         Diagrams diagrams = diagrams_of(cx, journey, &sweep->style);
-        const char *dot = diagram_of_panels(
-            cx, &diagrams, NULL, &(Panel){.plan = journey->physical, .estimated = true}, 1);
+        const char *dot = diagram_of_plan(cx, &diagrams, NULL,
+                                          &(Panel){.plan = journey->physical, .estimated = true});
         const char *outline = algorithms_of(cx, journey->physical, 0);
         Arena *own = cx->arena;
         cx->arena = lasting;

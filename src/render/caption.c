@@ -147,7 +147,7 @@ const char *expression_title(Context *cx, Notation *notation, Node *expr) {
 
 /* `spec` is the field's name, after a label if it has one. NULL tests share a line. */
 static void add_conjuncts(Context *cx, Caption *caption, Notation *notation, Node *plan,
-                          const char *spec) {
+                          const char *spec, Detail detail) {
     const char *name = strchr(spec, ' ') ? strchr(spec, ' ') + 1 : spec;
     const char *label = string_copy_bytes(cx, spec, (size_t)(name - spec));
     Text not_null = text_make(cx);
@@ -161,7 +161,10 @@ static void add_conjuncts(Context *cx, Caption *caption, Notation *notation, Nod
             label = "";
         }
     }
-    if (not_null.length) {
+    bool says_enough = detail >= DETAIL_COMPACT &&
+                       (caption->category == CATEGORY_SCAN ||
+                        (caption->category == CATEGORY_FILTER && caption->lines.count));
+    if (not_null.length && !says_enough) {
         caption->has_null_tests = caption->category == CATEGORY_FILTER;
         PUSH(cx, caption->lines,
              string_format(cx, "%sisnotnull(%s)", label, text_string(&not_null)));
@@ -195,6 +198,27 @@ static const char *rest_of_line(Context *cx, Notation *notation, Node *plan) {
     return rest + strspn(rest, " ");
 }
 
+/* With less detail a scan goes without its columns, and then without its filters too. */
+static void add_lines(Context *cx, Caption *caption, Notation *notation, Node *plan,
+                      Detail detail) {
+    const Look *look = look_of(plan);
+    bool is_terse = is_table_scan(plan) && detail >= DETAIL_COMPACT;
+    for (size_t i = 0; i < COUNT_OF(look->lines) && look->lines[i]; i++) {
+        const char *template = look->lines[i];
+        if (is_terse && (detail == DETAIL_BRIEF || *template != '@')) {
+            continue;
+        }
+        if (*template == '@') {
+            add_conjuncts(cx, caption, notation, plan, template + 1, detail);
+            continue;
+        }
+        const char *line = filled(cx, notation, plan, template);
+        if (*line) {
+            PUSH(cx, caption->lines, line);
+        }
+    }
+}
+
 Caption caption_of(Context *cx, const DiagramStyle *style, Notation *notation, Node *plan) {
     const Look *look = look_of(plan);
     Caption caption = {.category = category_of(plan), .note = ""};
@@ -206,22 +230,7 @@ Caption caption_of(Context *cx, const DiagramStyle *style, Notation *notation, N
     } else if (*rest_of_line(cx, &(Notation){0}, plan)) {
         PUSH(cx, caption.lines, rest_of_line(cx, notation, plan));
     }
-    for (size_t i = 0; i < COUNT_OF(look->lines) && look->lines[i]; i++) {
-        const char *line =
-            look->lines[i][0] == '@' ? "" : filled(cx, notation, plan, look->lines[i]);
-        if (look->lines[i][0] == '@') {
-            add_conjuncts(cx, &caption, notation, plan, look->lines[i] + 1);
-        } else if (*line) {
-            PUSH(cx, caption.lines, line);
-        }
-    }
-    if (is_table_scan(plan) && style->detail == DETAIL_BRIEF) {
-        caption.lines.count = 0;
-    }
-    if (caption.has_null_tests && caption.lines.count > 1 && style->detail == DETAIL_BRIEF) {
-        caption.lines.count--;
-        caption.has_null_tests = false;
-    }
+    add_lines(cx, &caption, notation, plan, style->detail);
     if (plan->kind == NODE_RELATION && style->detail == DETAIL_FULL) {
         PUSH(cx, caption.lines, filled(cx, notation, plan, "{columns}"));
     }

@@ -35,7 +35,11 @@ void cell_add_json(Text *text, Type type, Value value) {
         value_format(text, type, value);
     } else {
         text_add_char(text, '"');
-        cell_add_csv(text, type, value);
+        if (type.kind == TYPE_BINARY) {
+            add_hex(text, &value.string, false);
+        } else {
+            value_format(text, type, value);
+        }
         text_add_char(text, '"');
     }
 }
@@ -64,6 +68,7 @@ void cell_add_csv(Text *text, Type type, Value value) {
         add_csv_string(text, string_data(&value.string), value.string.length);
     } else if (type.kind == TYPE_BINARY) {
         add_hex(text, &value.string, false);
+        text_add(text, value.string.length ? "" : "\"\"");
     } else if (type.kind == TYPE_ARRAY) {
         size_t start = text->length;
         cell_add_json(text, type, value);

@@ -8,7 +8,7 @@ typedef void CellWriter(Text *text, Type type, Value value);
 
 void cell_add_json(Text *text, Type type, Value value);
 
-/* NULL is empty, and the empty string is "". Binary values are in hex. */
+/* NULL is empty, and an empty string or binary value is "". Binary values are in hex. */
 void cell_add_csv(Text *text, Type type, Value value);
 
 /* As Spark's `show`, and safe for a terminal. */

@@ -126,11 +126,12 @@ static void add_link(Painter *painter, const Box *box) {
 }
 
 static void open_cluster(Painter *painter, bool is_panel, const char *title) {
-    text_format(&painter->boxes,
-                "  subgraph cluster_%zu { style=\"%s\"; color=\"%s\"; margin=7; labeljust=%s; "
-                "fontsize=%d; label=<",
-                ++painter->cluster_count, is_panel ? "rounded" : "dotted,rounded",
-                painter->theme->faint, is_panel ? "c" : "l", is_panel ? 18 : 13);
+    text_format(
+        &painter->boxes,
+        "  subgraph cluster_%zu { style=\"%s\"; color=\"%s\"; margin=7; labelloc=t; labeljust=%s; "
+        "fontsize=%d; label=<",
+        ++painter->cluster_count, is_panel ? "rounded" : "dotted,rounded", painter->theme->faint,
+        is_panel ? "c" : "l", is_panel ? 18 : 13);
     dot_add_text(&painter->boxes, title);
     text_add(&painter->boxes, ">;\n");
 }
@@ -208,6 +209,14 @@ static Arrangement arrange(Context *cx, const Diagrams *diagrams, const Panel *p
                          fit_figures(cx, &diagrams->style, figures, count)};
 }
 
+/* A graph has one label, so any title moves down with it. */
+static void add_footnote(Painter *painter, const char *title, const char *note) {
+    text_format(&painter->boxes, "  labelloc=b; label=<<FONT POINT-SIZE=\"12\" COLOR=\"%s\">",
+                painter->theme->faint);
+    dot_add_text(&painter->boxes, title ? string_format(painter->cx, "%s. %s", title, note) : note);
+    text_add(&painter->boxes, "</FONT>>;\n");
+}
+
 static const char *paint(Context *cx, const Arrangement *arrangement, const char *title) {
     Painter painter = {.cx = cx,
                        .style = &arrangement->style,
@@ -216,6 +225,10 @@ static const char *paint(Context *cx, const Arrangement *arrangement, const char
                        .boxes = text_make(cx),
                        .edges = text_make(cx)};
     dot_begin(&painter.boxes, painter.style, title);
+    if (painter.style->detail == DETAIL_COMPACT) {
+        add_footnote(&painter, title,
+                     "Operators that only narrow, rename, broadcast or drop NULLs are left out.");
+    }
     if (arrangement->fit.columns) {
         dot_add_grid(&painter.boxes, arrangement->fit.columns);
     }
@@ -232,6 +245,20 @@ const char *diagram_of_panels(Context *cx, const Diagrams *diagrams, const char 
     return paint(cx, &arrangement, title);
 }
 
+const char *diagram_of_plan(Context *cx, const Diagrams *diagrams, const char *title,
+                            const Panel *panel) {
+    const double legible = 0.75;
+    const double worthwhile = 1.1;
+    Arrangement whole = arrange(cx, diagrams, panel, 1);
+    if (diagrams->style.keeps_detail || whole.fit.scale >= legible) {
+        return paint(cx, &whole, title);
+    }
+    Diagrams shorter = *diagrams;
+    shorter.style.detail = DETAIL_COMPACT;
+    Arrangement compact = arrange(cx, &shorter, panel, 1);
+    return paint(cx, compact.fit.scale >= worthwhile * whole.fit.scale ? &compact : &whole, title);
+}
+
 const char *diagram_of_overview(Context *cx, const Diagrams *diagrams, const Panel *panels,
                                 size_t count) {
     /* Each loses more than the one before, and is taken only below its scale. */
@@ -241,7 +268,7 @@ const char *diagram_of_overview(Context *cx, const Diagrams *diagrams, const Pan
     } remedies[] = {{0.6, 0}, {0.46, 32}, {0.46, 24}, {0.46, 16}};
     Arrangement arrangement = arrange(cx, diagrams, panels, count);
     Diagrams shorter = *diagrams;
-    bool is_free = diagrams->style.detail != DETAIL_FULL && !diagrams->style.most_operators;
+    bool is_free = !diagrams->style.keeps_detail && !diagrams->style.most_operators;
     for (size_t i = 0;
          i < COUNT_OF(remedies) && is_free && arrangement.fit.scale < remedies[i].scale; i++) {
         shorter.style.detail = DETAIL_BRIEF;

@@ -8,8 +8,13 @@
 const char *diagram_of_panels(Context *cx, const Diagrams *diagrams, const char *title,
                               const Panel *panels, size_t count);
 
-/* The same, but with less detail and more folding until the text can be read on a slide, unless the
- * style says how much of either. */
+/* One plan. If its text would be too small for a slide it is compact, and says so, unless the style
+ * keeps its detail. */
+const char *diagram_of_plan(Context *cx, const Diagrams *diagrams, const char *title,
+                            const Panel *panel);
+
+/* Several panels, with less detail and more folding until the text can be read on a slide, unless
+ * the style says how much of either. */
 const char *diagram_of_overview(Context *cx, const Diagrams *diagrams, const Panel *panels,
                                 size_t count);
 

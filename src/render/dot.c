@@ -39,24 +39,8 @@ static const Theme dark = {
 
 const Theme *theme_of(const DiagramStyle *style) { return style->dark ? &dark : &light; }
 
-static const char *rank_direction(Context *cx, const char *direction) {
-    static const char *const names[][2] = {
-        {"down", "TB"}, {"up", "BT"}, {"right", "LR"}, {"left", "RL"}};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!direction || strcmp(direction, names[i][0]) == 0) {
-            return names[i][1];
-        }
-    }
-    raise_error(cx, "INVALID_OPTION", "The direction is down, up, right or left, not `%s`.",
-                direction);
-}
-
-bool runs_sideways(const DiagramStyle *style) {
-    return style->direction &&
-           (strcmp(style->direction, "right") == 0 || strcmp(style->direction, "left") == 0);
-}
-
 void dot_begin(Text *dot, const DiagramStyle *style, const char *title) {
+    static const char *const rank_directions[] = {"TB", "BT", "LR", "RL"};
     const Theme *theme = theme_of(style);
     text_format(dot,
                 "digraph plan {\n"
@@ -67,8 +51,8 @@ void dot_begin(Text *dot, const DiagramStyle *style, const char *title) {
                 "fontsize=14, fontcolor=\"%s\"];\n"
                 "  edge [dir=back, arrowsize=0.6, color=\"%s\", fontname=Arial, fontsize=12, "
                 "fontcolor=\"%s\"];\n",
-                rank_direction(dot->cx, style->direction), theme->background, theme->ink,
-                theme->ink, theme->faint, theme->faint);
+                rank_directions[style->direction], theme->background, theme->ink, theme->ink,
+                theme->faint, theme->faint);
     if (title) {
         text_add(dot, "  label=<<B>");
         dot_add_text(dot, title);

@@ -4,16 +4,24 @@
 
 #include "base/text.h"
 
-typedef enum Detail { DETAIL_NORMAL, DETAIL_BRIEF, DETAIL_FULL } Detail;
+typedef enum Detail {
+    DETAIL_NORMAL,
+    DETAIL_FULL,
+    DETAIL_COMPACT, /* without what only renames, narrows, marks or drops NULLs */
+    DETAIL_BRIEF,   /* nor with estimates, stages or long captions */
+} Detail;
+
+/* From the root to the leaves. */
+typedef enum Direction { DIRECTION_DOWN, DIRECTION_UP, DIRECTION_RIGHT, DIRECTION_LEFT } Direction;
 
 /* Zeroed, it is the default. */
 typedef struct DiagramStyle {
     bool textbook;    /* σ π ⋈ γ */
     bool expressions; /* drawn as trees beside their operators */
     bool dark;
-    const char
-        *direction; /* from the root to the leaves: "down" (also NULL), "up", "right", "left" */
+    Direction direction;
     Detail detail;
+    bool keeps_detail;     /* however small that makes the text */
     size_t most_operators; /* a larger plan folds; 0 for the default */
 } DiagramStyle;
 
@@ -38,7 +46,9 @@ typedef struct Theme {
 
 const Theme *theme_of(const DiagramStyle *style);
 
-bool runs_sideways(const DiagramStyle *style);
+static inline bool runs_sideways(const DiagramStyle *style) {
+    return style->direction >= DIRECTION_RIGHT;
+}
 
 /* Opens a digraph, with a heading unless `title` is NULL. The caller adds the closing brace. */
 void dot_begin(Text *dot, const DiagramStyle *style, const char *title);

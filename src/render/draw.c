@@ -5,25 +5,15 @@
 #include "base/system.h"
 #include "render/diagram.h"
 
-typedef struct Picture {
-    const char *stem; /* the path with no suffix */
-    const char *dot;
-} Picture;
+#include <libgen.h>
 
-typedef struct Album {
-    const Drawing *drawing;
-    ARRAY(Picture) pictures;
-} Album;
-
-static void add_picture(Context *cx, Album *album, const char *name, const char *dot) {
+static void add_picture(Context *cx, Pictures *album, const char *name, const char *dot) {
     if (dot) {
-        const char *stem = string_format(cx, "%s/%s", album->drawing->folder, name);
-        file_replace(cx, string_format(cx, "%s.dot", stem), dot, strlen(dot));
-        PUSH(cx, album->pictures, (Picture){stem, dot});
+        PUSH(cx, *album, (Picture){name, dot});
     }
 }
 
-static void add_phases(Context *cx, Album *album, const Diagrams *diagrams, Timeline timeline) {
+static void add_phases(Context *cx, Pictures *album, const Diagrams *diagrams, Timeline timeline) {
     static const char *const titles[] = {"Parsed", "Analyzed", "Optimized", "Physical"};
     ARRAY(Panel) side_by_side = {0};
     for (size_t i = 0; i < timeline.count; i++) {
@@ -42,16 +32,16 @@ static void add_phases(Context *cx, Album *album, const Diagrams *diagrams, Time
         }
         const char *title =
             step->stages && step->stages->all.count ? "Each frame is a WholeStageCodegen" : NULL;
-        add_picture(cx, album, name, diagram_of_panels(cx, diagrams, title, panels, 1));
+        add_picture(cx, album, name, diagram_of_plan(cx, diagrams, title, panels));
     }
     add_picture(cx, album, "phases",
                 diagram_of_overview(cx, diagrams, side_by_side.items, side_by_side.count));
 }
 
-static void add_steps(Context *cx, Album *album, const Diagrams *diagrams, Timeline timeline) {
-    folder_create(cx, string_format(cx, "%s/steps", album->drawing->folder), 0777);
+static void add_steps(Context *cx, Pictures *album, const Diagrams *diagrams, Timeline timeline) {
     for (size_t i = 0; i < timeline.count; i++) {
         const Step *step = &timeline.items[i];
+        check_cancelled(cx);
         if (step->before) {
             Panel panels[2];
             panels_of_step(cx, step, panels);
@@ -61,49 +51,68 @@ static void add_steps(Context *cx, Album *album, const Diagrams *diagrams, Timel
     }
 }
 
-static void render(Context *cx, void *argument, size_t index) {
-    const Album *album = argument;
-    const Picture *picture = &album->pictures.items[index];
-    Arena *own = cx->arena;
-    cx->arena = arena_child(cx, own);
-    Text image = dot_render(cx, picture->dot, album->drawing->image);
-    file_replace(cx, string_format(cx, "%s.%s", picture->stem, album->drawing->image), image.data,
-                 image.length);
-    arena_free(cx->arena);
-    cx->arena = own;
-}
-
-static void list_files(Context *cx, const Album *album, const Output *output) {
-    Text text = text_make(cx);
-    for (size_t i = 0; i < album->pictures.count; i++) {
-        const char *stem = album->pictures.items[i].stem;
-        const char *image = album->drawing->image;
-        const char *path = string_format(cx, "%s.%s", stem, image ? image : "dot");
-        if (output->format == FORMAT_JSON) {
-            text_add_char(&text, '{');
-            add_json_string(&text, "path", path);
-            text_add_char(&text, '}');
-        } else {
-            text_add_printable(&text, path, strlen(path));
-        }
-        text_add_char(&text, '\n');
-    }
-    output_flush(output, &text);
-}
-
-void draw_journey(Context *cx, const Journey *journey, Timeline timeline, const Drawing *drawing,
-                  const Output *output) {
-    Album album = {.drawing = drawing};
+Pictures pictures_of_journey(Context *cx, const Journey *journey, Timeline timeline,
+                             const Drawing *drawing) {
+    Pictures album = {0};
     Diagrams diagrams = diagrams_of(cx, journey, &drawing->style);
-    folder_create(cx, drawing->folder, 0777);
     add_phases(cx, &album, &diagrams, timeline);
     add_picture(cx, &album, "choices", diagram_of_choices(cx, &diagrams));
     add_picture(cx, &album, "join-graph", diagram_of_join_graphs(cx, &diagrams));
     if (drawing->steps) {
         add_steps(cx, &album, &diagrams, timeline);
     }
-    if (drawing->image) {
-        pool_run(cx, album.pictures.count, render, &album);
+    return album;
+}
+
+/* ---- Files ---- */
+
+typedef struct Rendering {
+    Pictures pictures;
+    const char *folder, *image;
+} Rendering;
+
+static char *path_of(Context *cx, const char *folder, const Picture *picture, const char *suffix) {
+    return string_format(cx, "%s/%s.%s", folder, picture->name, suffix);
+}
+
+static void render(Context *cx, void *argument, size_t index) {
+    const Rendering *rendering = argument;
+    const Picture *picture = &rendering->pictures.items[index];
+    Arena *own = cx->arena;
+    cx->arena = arena_child(cx, own);
+    Text image = dot_render(cx, picture->dot, rendering->image);
+    file_replace(cx, path_of(cx, rendering->folder, picture, rendering->image), image.data,
+                 image.length);
+    arena_free(cx->arena);
+    cx->arena = own;
+}
+
+static void list_file(Context *cx, const char *path, const Output *listing) {
+    Text text = text_make(cx);
+    if (listing->format == FORMAT_JSON) {
+        text_add_char(&text, '{');
+        add_json_string(&text, "path", path);
+        text_add_char(&text, '}');
+    } else {
+        text_add_printable(&text, path, strlen(path));
     }
-    list_files(cx, &album, output);
+    text_add_char(&text, '\n');
+    output_flush(listing, &text);
+}
+
+/* The dot files come first, since they are of use also where Graphviz is missing. */
+void pictures_write(Context *cx, Pictures pictures, const char *folder, const char *image,
+                    const Output *listing) {
+    folder = *folder ? folder : ".";
+    for (size_t i = 0; i < pictures.count; i++) {
+        const Picture *picture = &pictures.items[i];
+        folder_create(cx, dirname(path_of(cx, folder, picture, "dot")), 0777);
+        file_replace(cx, path_of(cx, folder, picture, "dot"), picture->dot, strlen(picture->dot));
+    }
+    if (image) {
+        pool_run(cx, pictures.count, render, &(Rendering){pictures, folder, image});
+    }
+    for (size_t i = 0; listing && i < pictures.count; i++) {
+        list_file(cx, path_of(cx, folder, &pictures.items[i], image ? image : "dot"), listing);
+    }
 }

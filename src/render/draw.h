@@ -1,4 +1,4 @@
-/* Writing a query's pictures into a folder. */
+/* A query's pictures, and writing pictures into a folder. */
 #ifndef PLANLAB_RENDER_DRAW_H
 #define PLANLAB_RENDER_DRAW_H
 
@@ -7,14 +7,24 @@
 #include "render/timeline.h"
 
 typedef struct Drawing {
-    const char *folder;
     const char *image; /* "svg", "png" or "pdf"; NULL for dot files alone */
-    bool steps;
+    bool runs, steps;
     DiagramStyle style;
 } Drawing;
 
-/* The paths of the files go to `output`. */
-void draw_journey(Context *cx, const Journey *journey, Timeline timeline, const Drawing *drawing,
-                  const Output *output);
+typedef struct Picture {
+    const char *name; /* of its files, with no suffix */
+    const char *dot;
+} Picture;
+
+typedef ARRAY(Picture) Pictures;
+
+Pictures pictures_of_journey(Context *cx, const Journey *journey, Timeline timeline,
+                             const Drawing *drawing);
+
+/* Writes a dot file and an image of each into the folder, and their paths to `listing` unless that
+ * is NULL. */
+void pictures_write(Context *cx, Pictures pictures, const char *folder, const char *image,
+                    const Output *listing);
 
 #endif

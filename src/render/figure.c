@@ -170,7 +170,6 @@ static void add_expressions(Sketch *sketch, Box *box, NodeList exprs) {
 
 /* ---- Operators ---- */
 
-/* Less detail leaves out what only renames, narrows, marks or drops NULLs. */
 static bool is_left_out(const Sketch *sketch, Node *plan) {
     Detail detail = sketch->style->detail;
     if (mark_of(sketch, plan) || detail == DETAIL_FULL) {

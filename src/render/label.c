@@ -9,7 +9,10 @@ enum { HEADING_SLACK = 6, MARKED_FACTOR = 2, LEAD_IN = 12 };
 
 static const struct Allowance {
     size_t entries, lines_each;
-} allowances[] = {[DETAIL_NORMAL] = {6, 3}, [DETAIL_BRIEF] = {2, 2}, [DETAIL_FULL] = {200, 200}};
+} allowances[] = {[DETAIL_NORMAL] = {6, 3},
+                  [DETAIL_COMPACT] = {4, 2},
+                  [DETAIL_BRIEF] = {2, 2},
+                  [DETAIL_FULL] = {200, 200}};
 
 static bool is_in_name(char byte) {
     return isalnum((unsigned char)byte) || byte == '_' || byte & 0x80;

@@ -1,13 +1,16 @@
 /* Flushing, colours, and figures as people read them. */
 #include "render/output.h"
 
-#include <math.h>
+#include <errno.h>
 
 void output_flush(const Output *output, Text *text) {
     size_t length = text->length;
     text->length = 0;
+    errno = 0;
     if (length && !output->write(output->state, text->data, length)) {
-        raise_error_at(text->cx, (Span){0}, "FAILED_WRITE_OUTPUT", "The output can't be written.");
+        raise_error_at(
+            text->cx, (Span){0}, errno == ENOMEM ? "OUT_OF_MEMORY" : "FAILED_WRITE_OUTPUT",
+            "Can't write the output%s%s.", errno ? ": " : "", errno ? strerror(errno) : "");
     }
 }
 
@@ -30,7 +33,9 @@ static void add(Context *cx, void *argument) {
 static bool write_to_text(void *state, const char *bytes, size_t size) {
     Text *text = state;
     Context cx = context_make(text->cx->memory, text->arena);
-    return protect(&cx, add, &(Addition){text, bytes, size});
+    bool is_added = protect(&cx, add, &(Addition){text, bytes, size});
+    errno = is_added ? 0 : ENOMEM;
+    return is_added;
 }
 
 Output output_to_text(Text *text) {

@@ -147,32 +147,42 @@ static bool ignore_rows(Context *cx, void *sink, const Batch *batch) {
 
 static void ignore_end(Context *cx, RowSink *sink) { (void)cx, (void)sink; }
 
+RowSink sink_of_batches(bool (*add)(Context *cx, void *sink, const Batch *batch)) {
+    return (RowSink){ignore_columns, add, ignore_end, NULL};
+}
+
 RowSink *sink_dropping_rows(Context *cx) {
     RowSink *sink = NEW(cx, RowSink);
-    *sink = (RowSink){ignore_columns, ignore_rows, ignore_end, NULL};
+    *sink = sink_of_batches(ignore_rows);
     return sink;
 }
 
-void sink_send_strings(Context *cx, RowSink *sink, StringList names, const char *const *cells,
-                       size_t count) {
-    Type type = type_of(TYPE_STRING);
-    NodeBuilder columns = {0};
-    for (size_t i = 0; i < names.count; i++) {
-        PUSH(cx, columns, make_column(cx, fresh_id(cx), names.items[i], type));
-    }
-    sink->begin(cx, sink, node_list(columns));
-    Batch row = {NEW_ARRAY(cx, Vector, names.count), names.count, {NULL, 1}};
-    for (size_t at = 0; at < count; at += names.count) {
-        for (size_t i = 0; i < names.count; i++) {
-            const char *cell = cells[at + i];
-            Value value = cell ? value_string(string_view(cell, strlen(cell))) : value_null();
-            row.columns[i] = vector_constant(cx, type, value);
+void sink_send_values(Context *cx, RowSink *sink, NodeList columns, const Value *cells,
+                      size_t count) {
+    sink->begin(cx, sink, columns);
+    Batch row = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {NULL, 1}};
+    for (size_t at = 0; at < count; at += columns.count) {
+        for (size_t i = 0; i < columns.count; i++) {
+            row.columns[i] = vector_constant(cx, columns.items[i]->type, cells[at + i]);
         }
         if (!sink->add(cx, sink, &row)) {
             break;
         }
     }
     sink->end(cx, sink);
+}
+
+void sink_send_strings(Context *cx, RowSink *sink, StringList names, const char *const *cells,
+                       size_t count) {
+    NodeBuilder columns = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        PUSH(cx, columns, make_column(cx, fresh_id(cx), names.items[i], type_of(TYPE_STRING)));
+    }
+    Value *values = NEW_ARRAY(cx, Value, count);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = cells[i] ? value_string(string_view(cells[i], strlen(cells[i]))) : value_null();
+    }
+    sink_send_values(cx, sink, node_list(columns), values, count);
 }
 
 void sink_send_text(Context *cx, RowSink *sink, const char *column, const char *text) {

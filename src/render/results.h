@@ -18,14 +18,18 @@ struct RowSink {
 };
 
 RowSink *sink_dropping_rows(Context *cx);
+RowSink sink_of_batches(bool (*add)(Context *cx, void *sink, const Batch *batch));
 RowSink *result_writer_create(Context *cx, const Output *output);
 
 /* Rows are held back up to a megabyte, so a failed statement seldom prints any. Returns whether
  * this one's JSON line has begun and needs ending. */
 bool result_writer_is_midway(const RowSink *writer);
 
-/* Sends a whole result of strings, `count` cells in rows as wide as `names`. A NULL cell is NULL.
- */
+/* Sends a whole result: `count` cells, row after row. */
+void sink_send_values(Context *cx, RowSink *sink, NodeList columns, const Value *cells,
+                      size_t count);
+
+/* The same for strings, where a NULL cell is NULL. */
 void sink_send_strings(Context *cx, RowSink *sink, StringList names, const char *const *cells,
                        size_t count);
 void sink_send_text(Context *cx, RowSink *sink, const char *column, const char *text);

@@ -41,13 +41,6 @@ size_t wrapped_length(const char *string, size_t width) {
 
 const char *printable(Context *cx, const char *string) {
     Text text = text_make(cx);
-    for (const char *at = string; (at = strstr(at, "\xEF\xBF")); at += 2) {
-        if (at[2] == '\xBE' || at[2] == '\xBF') {
-            text_add_printable(&text, string, (size_t)(at - string));
-            text_add(&text, at[2] == '\xBE' ? "\\uFFFE" : "\\uFFFF");
-            string = at + 3;
-        }
-    }
     text_add_printable(&text, string, strlen(string));
     return text_string(&text);
 }

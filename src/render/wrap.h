@@ -10,7 +10,7 @@ size_t fitting_length(const char *string, size_t width);
 /* The bytes of the next line: up to a space, or past a comma or parenthesis, if there is one. */
 size_t wrapped_length(const char *string, size_t width);
 
-/* A copy whose control characters are escapes, as are the two that XML forbids. */
+/* A copy whose control characters are escapes. */
 const char *printable(Context *cx, const char *string);
 
 static inline size_t width_of(const char *string) { return string_width(string, strlen(string)); }

@@ -1,6 +1,8 @@
 /* The program as a user calls it: formats, scripts, messages and exit statuses. */
 #include "support/program.h"
 
+#include <sys/stat.h>
+
 static const char awkward_values[] =
     "SELECT 1.50 AS a, 'x,\"y\"\\n' AS `b c`, '' AS e, CAST(NULL AS INT) AS n, X'0A' AS x, "
     "array(1, NULL) AS l, double('NaN') AS d, TIMESTAMP '2020-01-02 03:04:05.5' AS t";
@@ -97,6 +99,52 @@ TEST(a_plan_is_shown_after_the_earlier_statements_ran) {
                     "\n(1) ");
 }
 
+TEST(wrong_usage_names_its_cause) {
+    const char *const cases[][4] = {
+        {"run", "--mode=cost", "SELECT 1", "an option of `planlab explain`"},
+        {"run", "--keep-going=yes", "SELECT 1", "takes no value"},
+        {"draw", "SELECT 1", "-o", "--output needs a value"},
+        {"--threads=1", "run", "SELECT 1", "comes before its options"},
+        {"explain", "q.sql", "my.rules", "go after --rules"},
+        {"run", "--\033[2J", "SELECT 1", "no option --\\x1B[2J"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ProgramResult result = PLANLAB(cx, "", cases[i][0], cases[i][1], cases[i][2]);
+        assert_status(result, 2);
+        assert_contains(result.errors.data, cases[i][3]);
+    }
+    assert_contains(PLANLAB(cx, "", "run", "no/such.txt").errors.data, "can't read no/such.txt");
+}
+
+/* The script has the program as $0, and `folder` as $1. */
+static ProgramResult in_shell(Context *cx, const char *script, const char *folder) {
+    const char *program = installed_path(cx, "bin/planlab");
+    return program_run(cx, (const char *[]){"sh", "-c", script, program, folder, NULL}, "", 0);
+}
+
+TEST(a_full_disk_is_named_and_leaves_the_old_page) {
+    const char *folder = scratch_folder(cx);
+    ProgramResult rows = in_shell(cx, "\"$0\" run 'SELECT 1' > /dev/full", folder);
+    assert_status(rows, 1);
+    assert_contains(rows.errors.data, "No space left on device");
+    const char *old = scratch_file(cx, folder, "page.html", "the old page");
+    ProgramResult page =
+        in_shell(cx, "ulimit -f 8; \"$0\" trace -o \"$1/page.html\" 'SELECT 1'", folder);
+    assert_status(page, 1);
+    assert_contains(page.errors.data, "File too large");
+    assert_string_equal(file_read(cx, old).data, "the old page");
+    assert_int_equal(files_in(cx, folder).count, 1);
+}
+
+TEST(a_signal_leaves_no_scratch_folder_behind) {
+    const char *folder = scratch_folder(cx);
+    const char *submit = "#!/bin/sh\nkill $PPID\n";
+    chmod(scratch_file(cx, folder, "bin/spark-submit", submit), 0700);
+    const char *script = "SPARK_HOME=$1 TMPDIR=$1 \"$0\" run --on spark 'SELECT 1'; echo $?";
+    assert_string_equal(assert_status(in_shell(cx, script, folder), 0), "143\n");
+    assert_int_equal(files_in(cx, folder).count, 1);
+}
+
 TEST(own_data_replaces_the_samples) {
     const char *folder = scratch_folder(cx);
     const char *path = scratch_file(cx, folder, "pets.csv", "name\nRex\n");
@@ -121,6 +169,9 @@ int main(void) {
         cmocka_unit_test(wrong_usage_exits_with_two),
         cmocka_unit_test(sql_may_start_with_a_comment),
         cmocka_unit_test(a_plan_is_shown_after_the_earlier_statements_ran),
+        cmocka_unit_test(wrong_usage_names_its_cause),
+        cmocka_unit_test(a_full_disk_is_named_and_leaves_the_old_page),
+        cmocka_unit_test(a_signal_leaves_no_scratch_folder_behind),
         cmocka_unit_test(own_data_replaces_the_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -127,6 +127,25 @@ TEST(a_cancelled_stream_ends_in_an_error) {
     assert_int_equal(count_of(sql(bench, "VALUES 1, 2")), 2);
 }
 
+TEST(the_arrays_of_a_stream_make_a_frame_again) {
+    Bench *bench = open_bench(cx);
+    planlab_frame *frame = sql(bench, "SELECT id, if(id = 2, NULL, array(string(id), NULL)) a, "
+                                      "id > 1 b, id / 4BD d FROM range(4)");
+    struct ArrowArrayStream stream;
+    struct ArrowSchema schema;
+    struct ArrowArray rows;
+    assert_true(planlab_stream(frame, &stream));
+    assert_int_equal(stream.get_schema(&stream, &schema) | stream.get_next(&stream, &rows), 0);
+    rows.offset = 1;
+    rows.length--;
+    planlab_frame *copy = kept(bench, planlab_from_arrow(bench->session, NULL, &schema, &rows, 1));
+    assert_null(planlab_from_arrow(bench->session, "a INT", &schema, &rows, 1));
+    schema.release(&schema);
+    rows.release(&rows);
+    stream.release(&stream);
+    assert_int_equal(count_of(kept(bench, planlab_intersect(frame, copy, true))), 3);
+}
+
 enum { THREADS = 4, ROUNDS = 20 };
 
 /* Replaces its number by the sum of the counts of a view of that many rows. */
@@ -167,6 +186,7 @@ int main(void) {
         cmocka_unit_test(views_and_caches_outlive_the_users_handle),
         cmocka_unit_test(a_stream_is_read_as_it_comes_and_its_arrays_outlive_the_session),
         cmocka_unit_test(a_cancelled_stream_ends_in_an_error),
+        cmocka_unit_test(the_arrays_of_a_stream_make_a_frame_again),
         cmocka_unit_test(sessions_on_different_threads_are_independent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,6 +84,20 @@ TEST(a_deep_plan_is_cut_into_pieces_with_the_shape_of_a_slide) {
     assert_true(width < 16 && height < 9); /* in inches */
 }
 
+TEST(a_large_plan_is_compact_unless_its_detail_is_chosen) {
+    const char *query = "SELECT t0.name FROM users t0";
+    for (int i = 1; i < 8; i++) {
+        query = string_format(cx, "%s JOIN users t%d ON t%d.user_id = t%d.age", query, i, i, i - 1);
+    }
+    const char *dot = drawn(cx, "4-physical.dot", query);
+    assert_contains(dot, "are left out.");
+    assert_null(strstr(dot, "BroadcastExchange"));
+    const char *folder = scratch_folder(cx);
+    assert_status(PLANLAB(cx, "", "draw", "-o", folder, "--image=none", "--detail=normal", query),
+                  0);
+    assert_contains(picture(cx, folder, "4-physical.dot"), "BroadcastExchange");
+}
+
 TEST(many_branches_share_a_box) {
     const char *query = "SELECT 0";
     for (int i = 1; i < 100; i++) {
@@ -100,6 +114,7 @@ int main(void) {
         cmocka_unit_test(a_large_plan_folds),
         cmocka_unit_test(stages_are_numbered_as_they_run),
         cmocka_unit_test(a_deep_plan_is_cut_into_pieces_with_the_shape_of_a_slide),
+        cmocka_unit_test(a_large_plan_is_compact_unless_its_detail_is_chosen),
         cmocka_unit_test(many_branches_share_a_box),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
