@@ -8,10 +8,13 @@ import os
 import pickle
 import runpy
 import signal
+import tempfile
 import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from functools import reduce
 from pathlib import Path
 
 from planlab.errors import AnalysisException, ArithmeticException, ParseException, PySparkException
@@ -57,6 +60,10 @@ class Package(unittest.TestCase):
             with self.assertRaisesRegex(AnalysisException, "AMBIGUOUS_COLUMN_REFERENCE"):
                 unclear()
 
+    def test_the_key_of_a_join_by_name_is_a_column_of_the_result(self):
+        joined = self.spark.table("users").join(self.spark.table("orders"), "user_id")
+        self.assertEqual(joined.filter(joined.user_id == joined["orders.user_id"]).count(), joined.count())
+
     def test_a_column_is_of_its_own_frame_only(self):
         one, other = self.spark.range(3), self.spark.range(3)
         self.assertRaises(AnalysisException, one.filter, other.id > 0)
@@ -81,6 +88,49 @@ class Package(unittest.TestCase):
         self.assertEqual(self.spark.createDataFrame([(1, "x")], "a: int, b: string").columns, ["a", "b"])
         row = Row(a=1, b="x")
         self.assertEqual(pickle.loads(pickle.dumps(row)).b, "x")
+
+    def test_many_rows_have_the_types_of_a_few(self):
+        paris = timezone(timedelta(hours=1))
+        last = datetime.max.replace(tzinfo=timezone.utc)
+        few = [
+            (True, -(2**63), -0.0, "é\0", b"", date(1, 1, 1), datetime(1969, 1, 1, tzinfo=paris), Decimal("-.05"), None),
+            (None,) * 9,
+            (False, 7, float("inf"), "x" * 20, b"\xff", date.max, last, Decimal("1E+3"), None),
+        ]
+        mixed = [(1, 2, timedelta(-1, 5)), (2.5, Decimal(1), None)]
+        cases = [(few, None), (few, list("abc")), (mixed, None), ([row[2:] for row in mixed], None)]
+        cases += [([(1, "2", 1.5)], "a STRING, b INT, c DECIMAL(3, 0)"), ([Decimal("1.25")], "decimal(9, 1)")]
+        for rows, schema in cases:
+            small, large = (self.spark.createDataFrame(rows * times, schema) for times in (1, 1001))
+            self.assertEqual(large.dtypes, small.dtypes)
+            self.assertEqual(large.collect(), small.collect() * 1001)
+        for rows, schema in [([(None,)], "a INT NOT NULL"), ([("x",)], "a INT"), ([(1,), (1, 2)], None)]:
+            self.assertRaises(PySparkException, self.spark.createDataFrame, rows * 1001, schema)
+
+    def test_a_frame_that_doubles_in_a_loop_is_shared(self):
+        joined = viewed = self.spark.range(3)
+        for _ in range(30):
+            joined = joined.join(joined, "id")
+            viewed.createOrReplaceTempView("v")
+            viewed = self.spark.sql("SELECT a.id FROM v a JOIN v b ON a.id = b.id")
+        for frame in (joined, viewed):
+            self.assertEqual(frame.filter(frame.id > 0).count(), 2)
+            self.assertLess(len(printed(lambda frame=frame: frame.explain(True))), 100000)
+
+    def test_long_chains_and_wide_frames(self):
+        one = self.spark.range(1)
+        union = reduce(lambda a, b: a.union(b), (one.select(col("id") + i) for i in range(2000)))
+        self.assertEqual(union.distinct().count(), 2000)
+        self.assertRaises(AnalysisException, union.select("nope").count)
+        wide = one.select([(col("id") + i).alias(f"c{i}") for i in range(1000)])
+        self.assertEqual(wide.fillna(0).dropna().first()[-1], 999)
+
+    def test_a_picture_is_saved_whole(self):
+        page = self.spark.range(1).trace()
+        with tempfile.TemporaryDirectory() as folder:
+            page.save(Path(folder, "page.html"))
+            self.assertEqual(Path(folder, "page.html").read_text(encoding="utf-8"), page.html)
+        self.assertRaisesRegex(PySparkException, "No space left", page.save, "/dev/full")
 
     def test_a_statement_runs_once_and_outdates_caches(self):
         self.spark.sql("CREATE TABLE t (a INT)")
@@ -113,6 +163,19 @@ class Package(unittest.TestCase):
         self.assertEqual(self.spark.range(5).count(), 5)
         self.assertEqual(sum(1 for _ in rows), 299999)
 
+    def test_rows_that_wait_for_their_reader_are_within_the_memory_limit(self):
+        self.spark.conf.set("planlab.memoryLimit", "64m")
+        rows = self.spark.range(10**15).selectExpr("repeat('x', 1000 + int(id % 2))").toLocalIterator()
+        next(rows)
+        self.assertEqual(self.spark.range(5).count(), 5)
+        self.assertRaisesRegex(PySparkException, "OUT_OF_MEMORY", list, rows)
+
+    def test_rows_may_be_read_after_the_session_has_stopped(self):
+        rows = self.spark.range(10**15).toLocalIterator()
+        next(rows)
+        self.spark.stop()
+        self.assertRaisesRegex(PySparkException, "CANCELLED", list, rows)
+
     def test_ctrl_c_cancels_the_query(self):
         endless = self.spark.sql(ENDLESS)
         self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
@@ -137,6 +200,23 @@ class Package(unittest.TestCase):
         table.validate(full=True)
         self.assertEqual([tuple(row.values()) for row in table.to_pylist()], frame.collect())
         self.assertRaises(ArithmeticException, self.spark.range(9).selectExpr("1 / id").toArrow)
+
+    @needs("pyarrow")
+    def test_a_table_of_pyarrow_keeps_its_types(self):
+        import pyarrow as pa
+
+        columns = {
+            "a": pa.array([1, None, 3], pa.int32()),
+            "b": pa.array(["x", "y", None]).dictionary_encode(),
+            "c": pa.array([[], None, [2**64 - 1, None]], pa.large_list(pa.uint64())),
+            "d": pa.array([0, 1999, None], pa.timestamp("ns")),
+        }
+        frame = self.spark.createDataFrame(pa.table(columns).slice(1))
+        self.assertEqual([kind for _, kind in frame.dtypes], ["int", "string", "array<decimal(20,0)>", "timestamp"])
+        expected = [(None, "y", None, datetime.fromisoformat("1970-01-01 00:00:00.000001")), (3, None, [2**64 - 1, None], None)]
+        self.assertEqual(frame.collect(), expected)
+        self.assertEqual(self.spark.createDataFrame(frame.limit(0).toArrow()).dtypes, frame.dtypes)
+        self.assertRaisesRegex(PySparkException, "`s`", self.spark.createDataFrame, pa.table({"s": [{"x": 1}]}))
 
     @needs("pyarrow")
     @needs("pandas")

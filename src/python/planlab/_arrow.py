@@ -7,6 +7,7 @@ import decimal
 from collections.abc import Callable
 from ctypes import POINTER, c_char_p, c_int, c_int64, c_void_p
 from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -56,8 +57,8 @@ def release(exported: Schema | Array | Stream) -> None:
         exported.release(ctypes.byref(exported))
 
 
-_EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001 (as in PySpark, timestamps have no zone)
-_EPOCH_DAY = _EPOCH.toordinal()
+EPOCH = datetime(1970, 1, 1)  # noqa: DTZ001 (as in PySpark, timestamps have no zone)
+_FIRST_DAY = EPOCH.toordinal()
 _EXACT = decimal.Context(prec=38)
 
 # Arrow's format, the `struct` code of its values, and what turns one into Python's.
@@ -69,8 +70,8 @@ _FIXED: dict[str, tuple[str, Callable[[int], Any] | None]] = {
     "f": ("f", None),
     "g": ("d", None),
     "tiM": ("i", None),
-    "tdD": ("i", lambda days: date.fromordinal(_EPOCH_DAY + days)),
-    "tsu": ("q", lambda microseconds: _EPOCH + timedelta(0, 0, microseconds)),
+    "tdD": ("i", lambda days: date.fromordinal(_FIRST_DAY + days)),
+    "tsu": ("q", lambda microseconds: EPOCH + timedelta(0, 0, microseconds)),
     "tDu": ("q", lambda microseconds: timedelta(0, 0, microseconds)),
 }
 _BITS = [[bool(byte >> bit & 1) for bit in range(8)] for byte in range(256)]
@@ -78,7 +79,8 @@ _BITS = [[bool(byte >> bit & 1) for bit in range(8)] for byte in range(256)]
 
 def _numbers(address: int, code: Any, count: int) -> list[Any]:
     size = memoryview(b"").cast(code).itemsize
-    return list(memoryview(ctypes.string_at(address, size * count)).cast(code))
+    numbers: list[Any] = memoryview(ctypes.string_at(address, size * count)).cast(code).tolist()
+    return numbers
 
 
 def _bits(address: int, count: int) -> list[bool]:
@@ -98,10 +100,12 @@ def _slices(schema: Schema, array: Array, kind: str) -> list[Any]:
     return [whole[start:end] for start, end in pairwise(ends)]
 
 
-def _decimals(array: Array, scale: int) -> tuple[list[int], Callable[[int], Any]]:
+def _decimals(array: Array, precision: int, scale: int) -> tuple[list[int], Callable[[int], Any]]:
     halves = _numbers(array.buffers[1], "q", 2 * array.length)
-    digits = [low if high == low >> 63 else high << 64 | low % 2**64 for low, high in zip(halves[::2], halves[1::2])]
-    return digits, lambda unscaled: _EXACT.scaleb(unscaled, -scale)
+    digits = halves[::2]
+    if precision > 18:
+        digits = [high << 64 | low % 2**64 for low, high in zip(digits, halves[1::2])]
+    return digits, partial(_EXACT.multiply, _EXACT.scaleb(1, -scale))
 
 
 def values(schema: Schema, array: Array) -> list[Any]:
@@ -114,7 +118,7 @@ def values(schema: Schema, array: Array) -> list[Any]:
     if kind == "b":
         items = _bits(array.buffers[1], array.length)
     elif kind == "d":
-        items, convert = _decimals(array, int(detail.split(",")[1]))
+        items, convert = _decimals(array, *map(int, detail.split(",")))
     elif kind in _FIXED:
         code, convert = _FIXED[kind]
         items = _numbers(array.buffers[1], code, array.length)
@@ -123,6 +127,6 @@ def values(schema: Schema, array: Array) -> list[Any]:
     if array.null_count:
         items = [item if valid else None for item, valid in zip(items, _bits(array.buffers[0], array.length))]
     if convert:
-        converted = {item: convert(item) for item in set(items) if item is not None}
-        items = list(map(converted.get, items))
+        distinct = set(items) - {None}
+        items = list(map(dict(zip(distinct, map(convert, distinct))).get, items))
     return items

@@ -7,6 +7,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, TypeVar
@@ -58,7 +59,7 @@ _SIGNATURES = {
     "with_columns": "ppp", "rename": "ppss", "drop": "ppp", "to_df": "ppp", "alias": "pps", "distinct": "pp",
     "order_by": "ppp", "limit": "ppi", "offset": "ppi", "hint": "ppsp", "group_by": "ppspp", "join": "pppss",
     "join_using": "pppsp", "union": "ppp", "intersect": "pppb", "except": "pppb", "qualifier": "sp",
-    "quote": "viszp",
+    "quote": "viszp", "from_arrow": "ppsppz", "save": "bpssz",
 }  # fmt: skip
 
 
@@ -77,6 +78,7 @@ def _load() -> ctypes.CDLL:
 
 library = _load()
 STRING, NAME, PATH = range(3)
+EXECUTION_ERROR = 3
 
 
 def encode(text: str) -> bytes:
@@ -111,6 +113,23 @@ def drawing_of(options: Iterable[tuple[str, Any]]) -> Drawing:
     return drawing
 
 
+def exception_of(kind: int, report: bytes) -> errors.PySparkException:
+    """From a planlab_error_kind and "[CLASS] message"."""
+    text = report.decode(errors="replace").rstrip()
+    condition = text[1:].partition("]")[0]
+    if kind == EXECUTION_ERROR and ("OVERFLOW" in condition or condition.endswith("BY_ZERO")):
+        return errors.ArithmeticException(text, condition)
+    classes = (errors.PySparkException, errors.ParseException, errors.AnalysisException, errors.QueryExecutionException)
+    return classes[kind](text, condition)
+
+
+def save(path: str | os.PathLike[str], text: str) -> None:
+    """Replaces the file whole, or not at all."""
+    data = text.encode()
+    with closing(Connection()) as connection:
+        connection.call("save", connection.handle, path, data, len(data), slow=False)
+
+
 class Connection:
     """A planlab_session. It takes calls from one thread at a time, and Ctrl-C cancels them."""
 
@@ -119,6 +138,7 @@ class Connection:
         if not self.handle:
             raise MemoryError
         self.lock = threading.RLock()
+        self._closing = threading.RLock()  # keeps `cancel`, which can't wait for `lock`, from a freed session
         self._frames: set[int] = set()
         self.garbage: list[int] = []  # the collector may run during a call, so frames are freed before the next
 
@@ -126,12 +146,14 @@ class Connection:
         with self.lock:
             while self._frames:
                 library.planlab_frame_free(self._frames.pop())
-            library.planlab_close(self.handle)
-            self.handle = c_void_p()
+            with self._closing:
+                handle, self.handle = self.handle, c_void_p()
+            library.planlab_close(handle)
 
     def cancel(self) -> None:
-        if self.handle:
-            library.planlab_cancel(self.handle)
+        with self._closing:
+            if self.handle:
+                library.planlab_cancel(self.handle)
 
     def interruptibly(self, work: Callable[[], T]) -> T:
         """Python handles a signal only between calls into C, so the main thread waits for another."""
@@ -165,20 +187,12 @@ class Connection:
 
     def failure(self) -> errors.PySparkException:
         error = library.planlab_last_error(self.handle).contents
-        condition = error.class_name.decode()
-        kind = (
-            errors.PySparkException,
-            errors.ParseException,
-            errors.AnalysisException,
-            errors.QueryExecutionException,
-        )[error.kind]
-        if error.kind == 3 and ("OVERFLOW" in condition or condition.endswith("BY_ZERO")):
-            kind = errors.ArithmeticException
-        text = b"[%s] %s\n%s" % (error.class_name, error.message, error.excerpt)
-        return kind(text.decode(errors="replace").rstrip(), condition)
+        return exception_of(error.kind, b"[%s] %s\n%s" % (error.class_name, error.message, error.excerpt))
 
     def warn(self) -> None:
-        for line in library.planlab_warnings(self.handle).decode(errors="replace").splitlines():
+        with self.lock:
+            lines = library.planlab_warnings(self.handle) if self.handle else b""
+        for line in lines.decode(errors="replace").splitlines():
             warnings.warn(line, stacklevel=2)
 
     def call(self, name: str, *arguments: Any, slow: bool = True) -> Any:

@@ -6,8 +6,9 @@ import html
 import os
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
+
+from planlab._library import save
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Picture:
         return self.svg
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.svg, encoding="utf-8")
+        save(path, self.svg)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Trace:
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
+        save(path, self.html)
 
 
 def _define_rules(line: str, cell: str) -> None:

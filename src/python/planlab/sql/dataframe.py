@@ -3,35 +3,53 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import json
 import os
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial, reduce
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any
 
 from planlab import _arrow
-from planlab._library import NAME, PATH, drawing_of, quote
+from planlab._library import EXECUTION_ERROR, NAME, PATH, drawing_of, exception_of, quote
 from planlab.errors import AnalysisException
 from planlab.notebook import Picture, Trace
 from planlab.sql import functions
 from planlab.sql.column import Column, column, flattened, items, literal, sort_keys
 from planlab.sql.group import GroupedData
-from planlab.sql.types import BooleanType, NumericType, Row, StringType, StructType, _row_class
+from planlab.sql.types import BooleanType, NumericType, Row, StringType, StructField, StructType, _row_class
 from planlab.sql.window import Window
 
 if TYPE_CHECKING:
     from planlab.sql.session import SparkSession
 
 
+# Analysis starts from the leaves each time, so checking each frame of a long chain would take the square of its length.
+_MOST_CHECKED_STEPS = 100
+
+
 def _named(name: str) -> Column:
     return Column(quote(NAME, name))
 
 
+def _is_missing(field: StructField) -> Column:
+    value = _named(field.name)
+    return value.isNull() | value.isNaN() if field.dataType.simpleString() in ("float", "double") else value.isNull()
+
+
+def _statistic(function: str, field: StructField) -> Column:
+    """For `describe`."""
+    value = _named(field.name)
+    needs_number = function in ("mean", "stddev") and field.dataType == StringType()
+    return functions.call_function(function, value.try_cast("double") if needs_number else value).cast("string")
+
+
 class DataFrame:
-    def __init__(self, session: SparkSession, handle: int) -> None:
+    def __init__(self, session: SparkSession, handle: int, steps: int = 1) -> None:
         self.sparkSession = session
+        self._steps = steps  # the calls that built it, with those of each input
         self._connection = session._connection
         self._handle = ctypes.c_void_p(handle)
         weakref.finalize(self, self._connection.garbage.append, handle)
@@ -42,16 +60,18 @@ class DataFrame:
     def _text(self, name: str, *arguments: Any) -> str:
         return self._connection.text(name, self._handle, *arguments)
 
-    def _then(self, name: str, *arguments: Any) -> DataFrame:
+    def _then(self, name: str, *arguments: Any, other_steps: int = 0) -> DataFrame:
         """As in Spark, a frame is analyzed when it is made."""
-        frame = DataFrame(self.sparkSession, self._connection.call(name, self._handle, *arguments, slow=False))
-        frame._call("prepare")
+        handle = self._connection.call(name, self._handle, *arguments, slow=False)
+        frame = DataFrame(self.sparkSession, handle, self._steps + other_steps + 1)
+        if frame._steps <= _MOST_CHECKED_STEPS:
+            frame._call("prepare")
         return frame
 
     def _with(self, name: str, other: DataFrame, *arguments: Any) -> DataFrame:
         if other._connection is not self._connection:
             raise AnalysisException("The two frames belong to different sessions.", "SESSION_NOT_SAME")
-        return self._then(name, other._handle, *arguments)
+        return self._then(name, other._handle, *arguments, other_steps=other._steps)
 
     # ---- Columns ----
 
@@ -66,6 +86,10 @@ class DataFrame:
     def columns(self) -> list[str]:
         return self.schema.fieldNames()
 
+    @cached_property
+    def _column_set(self) -> frozenset[str]:
+        return frozenset(self.columns)
+
     @property
     def dtypes(self) -> list[tuple[str, str]]:
         return [(field.name, field.dataType.simpleString()) for field in self.schema]
@@ -79,13 +103,13 @@ class DataFrame:
         if isinstance(item, (list, tuple)):
             return self.select(*item)
         name = quote(NAME, self.columns[item]) if isinstance(item, int) else item
-        if isinstance(item, str) and item not in self.columns:
-            self.select(item)  # raises if there is no such column
+        if isinstance(item, str) and item not in self._column_set:
+            self.select(item)._call("prepare")  # raises if there is no such column
         qualifier = self._connection.call("qualifier", self._handle, slow=False).decode()
         return Column(f"{qualifier}.{quote(PATH, name)}")
 
     def __getattr__(self, name: str) -> Column:
-        if name.startswith("__") or "_handle" not in vars(self) or name not in self.columns:
+        if name.startswith("__") or "_handle" not in vars(self) or name not in self._column_set:
             raise AttributeError(f"a DataFrame has no attribute or column {name!r}")
         bound: Column = self[name]
         return bound
@@ -226,25 +250,29 @@ class DataFrame:
 
     # ---- Missing values: NULL, and NaN ----
 
-    def _is_missing(self, name: str) -> Column:
-        value = _named(name)
-        is_real = self.select(value).dtypes[0][1] in ("float", "double")
-        return value.isNull() | value.isNaN() if is_real else value.isNull()
+    def _fields(self, subset: Any) -> StructType:
+        return self.schema if subset is None else self.select([*map(_named, flattened((subset,)))]).schema
 
     def dropna(self, how: str = "any", thresh: int | None = None, subset: Any = None) -> DataFrame:
-        names = self.columns if subset is None else flattened((subset,))
-        present = sum(((~self._is_missing(name)).cast("int") for name in names), functions.lit(0))
-        return self.filter(present >= ({"any": len(names), "all": 1}[how] if thresh is None else thresh))
+        if how not in ("any", "all"):
+            raise ValueError(f"how is 'any' or 'all', not {how!r}")
+        present = [~_is_missing(field) for field in self._fields(subset)]
+        if thresh is not None:
+            return self.filter(sum((each.cast("int") for each in present), functions.lit(0)) >= thresh)
+        word, neutral = (" AND ", "true") if how == "any" else (" OR ", "false")
+        return self.filter(word.join(map(literal, present)) or neutral)
 
     def fillna(self, value: Any, subset: Any = None) -> DataFrame:
-        if not isinstance(value, dict):
+        fillings: Iterable[tuple[StructField, Any]]
+        if isinstance(value, dict):
+            fillings = zip(self._fields(list(value)), value.values())
+        else:
             kind = BooleanType if isinstance(value, bool) else StringType if isinstance(value, str) else NumericType
-            fields = self.select([*map(_named, flattened((subset,)))]).schema if subset else self.schema
-            value = {field.name: value for field in fields if isinstance(field.dataType, kind)}
+            fillings = ((field, value) for field in self._fields(subset or None) if isinstance(field.dataType, kind))
         filled = {}
-        for name, filling in value.items():
-            typed = functions.lit(filling).cast(self.select(_named(name)).schema[0].dataType)
-            filled[name] = functions.when(self._is_missing(name), typed).otherwise(_named(name))
+        for field, filling in fillings:
+            typed = functions.lit(filling).cast(field.dataType)
+            filled[field.name] = functions.when(_is_missing(field), typed).otherwise(_named(field.name))
         return self.withColumns(filled)
 
     @property
@@ -254,27 +282,11 @@ class DataFrame:
     def describe(self, *cols: Any) -> DataFrame:
         chosen = self.select(*cols) if cols else self
         fields = [field for field in chosen.schema if isinstance(field.dataType, (NumericType, StringType))]
-
-        def summary(label: str, function: str) -> DataFrame:
-            cells = [functions.lit(label).alias("summary")]
-            for field in fields:
-                value = _named(field.name)
-                value = (
-                    value.try_cast("double")
-                    if function in ("avg", "stddev") and field.dataType == StringType()
-                    else value
-                )
-                cells.append(functions.call_function(function, value).cast("string").alias(field.name))
-            return chosen.agg(*cells)
-
-        rows = [
-            summary(name, "avg" if name == "mean" else name).first()
-            for name in ("count", "mean", "stddev", "min", "max")
-        ]
-        schema = reduce(
-            lambda types, field: types.add(field.name, "string"), fields, StructType().add("summary", "string")
-        )
-        return self.sparkSession.createDataFrame(rows, schema)
+        names = ("count", "mean", "stddev", "min", "max")
+        cells = chosen.agg(functions.count("*"), *(_statistic(name, each) for name in names for each in fields)).head()
+        rows = [(name, *cells[1 + i * len(fields) :][: len(fields)]) for i, name in enumerate(names)]
+        columns = [StructField(name, StringType()) for name in ("summary", *(field.name for field in fields))]
+        return self.sparkSession.createDataFrame(rows, StructType(columns))
 
     # ---- Views and caches ----
 
@@ -318,7 +330,7 @@ class DataFrame:
             make = partial(tuple.__new__, _row_class(tuple(field.name.decode(errors="replace") for field in fields)))
             while True:
                 if self._connection.interruptibly(lambda: stream.get_next(ctypes.byref(stream), ctypes.byref(array))):
-                    raise self._connection.failure()
+                    raise exception_of(EXECUTION_ERROR, stream.get_last_error(ctypes.byref(stream)))
                 if not array.release:
                     self._connection.warn()
                     return
@@ -334,8 +346,14 @@ class DataFrame:
         return chain.from_iterable(self._batches())
 
     def collect(self) -> list[Row]:
-        with self._connection.lock:
-            return list(self.toLocalIterator())
+        collects_garbage = gc.isenabled()
+        gc.disable()  # rows hold no cycles, and it would search them over and over
+        try:
+            with self._connection.lock:
+                return list(self.toLocalIterator())
+        finally:
+            if collects_garbage:
+                gc.enable()
 
     def take(self, num: int) -> list[Row]:
         return self.limit(num).collect()
@@ -367,8 +385,13 @@ class DataFrame:
 
     def toPandas(self) -> Any:
         """By way of PyArrow. Timestamps are in UTC and have no zone, as those of `collect`."""
-        zoneless = [_named(name).cast("timestamp_ntz").alias(name) for name, kind in self.dtypes if kind == "timestamp"]
-        return (self._then("with_columns", items(zoneless)) if zoneless else self).toArrow().to_pandas()
+        import pyarrow
+
+        table = self.toArrow()
+        for index, field in enumerate(table.schema):
+            if pyarrow.types.is_timestamp(field.type):
+                table = table.set_column(index, field.name, table.column(index).cast(pyarrow.timestamp("us")))
+        return table.to_pandas()
 
     # ---- Looking into the optimizer ----
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
+import re
 import sys
 import threading
 import warnings
@@ -10,6 +12,7 @@ import weakref
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
+from planlab import _tables
 from planlab._library import NAME, PATH, Connection, quote
 from planlab.errors import PySparkException
 from planlab.notebook import load_ipython_extension
@@ -17,6 +20,9 @@ from planlab.sql.column import literal
 from planlab.sql.dataframe import DataFrame
 from planlab.sql.readwriter import DataFrameReader, setting_text
 from planlab.sql.types import DataType, Row, StructType
+
+_MOST_INLINE_VALUES = 1000
+_NAMED_COLUMN = re.compile(r"\s*(`|\w+\s*:|(?!interval\s+(year|month|day|hour|minute|second)\b)\w+\s+\w)", re.IGNORECASE)
 
 
 class RuntimeConfig:
@@ -94,11 +100,9 @@ class Builder:
 
 def _tuples(data: Any, names: list[str]) -> tuple[list[Any], list[str]]:
     """The rows of a table or a list, and the names of their columns if none are given."""
-    if hasattr(data, "itertuples"):  # pandas
+    if hasattr(data, "itertuples"):  # pandas, where there is no PyArrow
         plain = data.astype(object).where(data.notna(), None)
         return list(plain.itertuples(index=False, name=None)), names or list(map(str, data.columns))
-    if hasattr(data, "column_names"):  # PyArrow
-        return list(zip(*(values.to_pylist() for values in data.columns))), names or data.column_names
     rows = list(data)
     if rows and isinstance(rows[0], dict):
         keys = list(dict.fromkeys(key for row in rows for key in sorted(row)))
@@ -106,6 +110,13 @@ def _tuples(data: Any, names: list[str]) -> tuple[list[Any], list[str]]:
         return [[row.get(key) for key in keys] for row in rows], names or keys
     own = (rows[0].__fields__ if isinstance(rows[0], Row) else getattr(rows[0], "_fields", ())) if rows else ()
     return [row if isinstance(row, (tuple, list)) else (row,) for row in rows], names or list(own)
+
+
+def _padded(names: list[str], own: list[str]) -> list[str]:
+    """As in Spark, the columns past those that are named keep their own names."""
+    if len(names) > len(own):
+        raise ValueError(f"there are {len(names)} names for {len(own)} columns")
+    return names + own[len(names) :]
 
 
 class SparkSession:
@@ -175,16 +186,27 @@ class SparkSession:
         """From tuples, Rows or dicts, or from a table of pandas or PyArrow."""
         if isinstance(schema, DataType):
             schema = schema.toDDL() if isinstance(schema, StructType) else schema.simpleString()
+        types, names = None, [] if isinstance(schema, str) else list(schema or ())
         if isinstance(schema, str):
-            types = schema if " " in schema or ":" in schema else f"value {schema}"
-            rows, _ = _tuples(data, self._frame("create", types, "").columns)
-            names: list[str] = []
-        else:
-            types = None
-            rows, names = _tuples(data, list(schema or ()))
+            types = schema if _NAMED_COLUMN.match(schema) else f"value {schema}"
+            names = self._frame("create", types, "").columns
+        if hasattr(data, "itertuples") and importlib.util.find_spec("pyarrow"):
+            data = importlib.import_module("pyarrow").Table.from_pandas(data, preserve_index=False)
+        if hasattr(data, "column_names"):
+            with _tables.from_pyarrow(data, _padded(names, data.column_names)) as exported:
+                return self._frame("from_arrow", types, *exported)
+        return self._frame_of_rows(*_tuples(data, names), types)
+
+    def _frame_of_rows(self, rows: list[Any], names: list[str], types: str | None) -> DataFrame:
+        """A few rows stand in the plan, as a LocalRelation."""
+        width = len(rows[0]) if rows else 0
+        if len(rows) * width > _MOST_INLINE_VALUES:
+            columns = _tables.from_rows(rows, _padded(names, [f"_{i + 1}" for i in range(width)]))
+            if columns:
+                return self._frame("from_arrow", types, *columns)
         values = ", ".join(f"({', '.join([literal(value, 'L') for value in row])})" for row in rows)
         frame = self._frame("create", types, values)
-        return frame.toDF(*names, *frame.columns[len(names) :]) if names else frame
+        return frame.toDF(*_padded(names, frame.columns)) if names and not types else frame
 
     # ---- Not in PySpark ----
 
