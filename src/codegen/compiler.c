@@ -1,8 +1,9 @@
-/* Compiling stages, at once or on a thread of their own, and keeping them loaded. */
+/* Compiling stages on a thread of their own, and keeping them loaded. */
 #include "codegen/compiler.h"
 
 #include "base/compile.h"
 #include "base/map.h"
+#include "base/system.h"
 #include "codegen/generate.h"
 
 #include <pthread.h>
@@ -14,6 +15,7 @@
 
 enum {
     COMPILE_NANOSECONDS = 80 * 1000 * 1000, /* about what gcc takes for a stage */
+    PATIENCE_SECONDS = 20,                  /* after which a compiler counts as hanging */
     MOST_STAGES = 512,                      /* past this, all are unloaded between two queries */
 };
 
@@ -39,7 +41,9 @@ struct StageCompiler {
     pthread_t thread;
     pid_t threads_process; /* 0 if there is no thread to join; a fork doesn't inherit it */
     size_t holders;
+    int64_t patience_nanoseconds;
     atomic_bool is_busy, is_stopping;
+    atomic_bool is_hanging; /* nobody waits for the thread until it has finished its stage */
 };
 
 /* ---- Compiling ---- */
@@ -96,23 +100,16 @@ static void attempt(CompiledStage *stage, void (*body)(Context *, void *),
     stage->state = failed ? STAGE_FAILED : stage->function ? STAGE_READY : STAGE_WAITING;
 }
 
-void compiled_stage_await(Context *cx, CompiledStage *stage) {
-    while (stage->state < STAGE_READY) {
-        check_cancelled(cx);
-        if (claim(stage)) {
-            attempt(stage, compile_stage, cx->cancelled);
-        } else {
-            nanosleep(&(struct timespec){.tv_nsec = 500L * 1000}, NULL);
-        }
-    }
-}
-
 StageFunction *compiled_stage_function(const CompiledStage *stage) {
     return stage->state == STAGE_READY ? stage->function : NULL;
 }
 
 const char *compiled_stage_failure(const CompiledStage *stage) {
-    return stage->state == STAGE_FAILED ? stage->failure : NULL;
+    Progression state = stage->state;
+    if (state < STAGE_READY && stage->compiler->is_hanging) {
+        return "The compiler takes too long.";
+    }
+    return state == STAGE_FAILED ? stage->failure : NULL;
 }
 
 /* ---- In the background, one stage at a time ---- */
@@ -120,6 +117,7 @@ const char *compiled_stage_failure(const CompiledStage *stage) {
 static void *compile_in_background(void *argument) {
     CompiledStage *stage = argument;
     attempt(stage, compile_stage, &stage->compiler->is_stopping);
+    stage->compiler->is_hanging = false;
     stage->compiler->is_busy = false;
     return NULL;
 }
@@ -146,22 +144,47 @@ static bool start_thread(StageCompiler *compiler, CompiledStage *stage) {
     return started;
 }
 
-void compiled_stage_missed(CompiledStage *stage, int64_t nanoseconds) {
+/* Does nothing while another stage is being compiled. False if the system refuses a thread. */
+static bool begin_compiling(CompiledStage *stage) {
     StageCompiler *compiler = stage->compiler;
-    if (stage->state != STAGE_WAITING ||
-        atomic_fetch_add(&stage->missed_nanoseconds, nanoseconds) < COMPILE_NANOSECONDS ||
-        atomic_exchange(&compiler->is_busy, true)) {
-        return;
+    if (atomic_exchange(&compiler->is_busy, true)) {
+        return true;
     }
     bool claimed = claim(stage);
     if (claimed && start_thread(compiler, stage)) {
-        return;
+        return true;
     }
     if (claimed) {
         stage->missed_nanoseconds = 0;
         stage->state = STAGE_WAITING;
     }
     compiler->is_busy = false;
+    return !claimed;
+}
+
+void compiled_stage_missed(CompiledStage *stage, int64_t nanoseconds) {
+    if (stage->state == STAGE_WAITING &&
+        atomic_fetch_add(&stage->missed_nanoseconds, nanoseconds) >= COMPILE_NANOSECONDS) {
+        begin_compiling(stage);
+    }
+}
+
+void compiled_stage_await(Context *cx, CompiledStage *stage) {
+    StageCompiler *compiler = stage->compiler;
+    if (stage->state >= STAGE_READY) {
+        return;
+    }
+    int64_t deadline = clock_nanoseconds() + compiler->patience_nanoseconds;
+    while (stage->state < STAGE_READY && !compiler->is_hanging && begin_compiling(stage)) {
+        check_cancelled(cx);
+        if (clock_nanoseconds() > deadline) {
+            compiler->is_hanging = true;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = 500L * 1000}, NULL);
+    }
+    if (!compiler->is_busy) {
+        compiler->is_hanging = false; /* it finished at the last moment */
+    }
 }
 
 /* ---- The table ---- */
@@ -215,7 +238,7 @@ CompiledStage *compiled_stage_for(StageCompiler *compiler, const char *source) {
 static void unload_all(StageCompiler *compiler) {
     compiler->is_stopping = true;
     join_thread(compiler);
-    compiler->is_stopping = compiler->is_busy = false;
+    compiler->is_stopping = compiler->is_busy = compiler->is_hanging = false;
     arena_free(&compiler->arena);
     compiler->stages = (Map){0};
 }
@@ -231,9 +254,14 @@ static void destroy(void *argument) {
 
 StageCompiler *stage_compiler_create(Context *cx, Arena *owner) {
     StageCompiler *compiler = arena_allocate(cx, owner, sizeof *compiler);
-    *compiler = (StageCompiler){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *compiler = (StageCompiler){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                .patience_nanoseconds = PATIENCE_SECONDS * INT64_C(1000000000)};
     arena_defer(cx, owner, destroy, compiler);
     return compiler;
+}
+
+void stage_compiler_set_patience(StageCompiler *compiler, int64_t nanoseconds) {
+    compiler->patience_nanoseconds = nanoseconds;
 }
 
 static void release(void *compiler) { ((StageCompiler *)compiler)->holders--; }

@@ -1,5 +1,5 @@
-/* The compiled stages of a session. Any thread may ask for one. Nothing here raises for a missing
- * or failing C compiler: the stage then simply has no function. */
+/* The compiled stages of a session. Any thread may ask for one. Nothing here raises for a missing,
+ * failing or hanging C compiler: the stage then simply has no function. */
 #ifndef PLANLAB_CODEGEN_COMPILER_H
 #define PLANLAB_CODEGEN_COMPILER_H
 
@@ -11,6 +11,9 @@ typedef struct CompiledStage CompiledStage;
 /* It goes with `owner`, which kills a compiler that is still at work. */
 StageCompiler *stage_compiler_create(Context *cx, Arena *owner);
 
+/* For tests: how long `compiled_stage_await` waits. */
+void stage_compiler_set_patience(StageCompiler *compiler, int64_t nanoseconds);
+
 /* For the statement's thread. Keeps all stages loaded until `cx->arena` is freed. */
 void stage_compiler_hold(Context *cx, StageCompiler *compiler);
 
@@ -21,7 +24,7 @@ CompiledStage *compiled_stage_for(StageCompiler *compiler, const char *source);
  * what compiling costs, the stage is compiled in the background. */
 void compiled_stage_missed(CompiledStage *stage, int64_t nanoseconds);
 
-/* Compiles it now, unless that is done or has failed. */
+/* Has it compiled now, and waits until that is done, has failed or takes too long. */
 void compiled_stage_await(Context *cx, CompiledStage *stage);
 
 StageFunction *compiled_stage_function(const CompiledStage *stage); /* NULL until it is ready */

@@ -1,6 +1,7 @@
 /* Expressions as C: columns, literals, and those that need only some of their operands. */
 #include "codegen/writer.h"
 
+#include "expr/operators.h"
 #include "tree/typing.h"
 
 enum { SHORT_LIST = 8 }; /* an IN list up to this long is compared item by item */
@@ -224,11 +225,10 @@ static Operand choose(Writer *writer, const char *test, Arm yes, Arm no) {
     return result;
 }
 
-/* Tests and values in turn, then the value for the other rows. */
+/* The items are those of `case_operands`. */
 static Operand write_cases(Writer *writer, NodeList items) {
-    check_stack(writer->cx);
     Operand first = write_first(writer, items);
-    if (items.count == 1) {
+    if (items.count == 1 || is_too_long(writer)) {
         return first;
     }
     Arm yes = write_arm(writer, write_first, nodes_slice(items, 1, 2));
@@ -236,18 +236,7 @@ static Operand write_cases(Writer *writer, NodeList items) {
     return choose(writer, is_true(writer, first), yes, no);
 }
 
-static Operand write_case_when(Writer *writer, Node *expr) {
-    NodeBuilder items = {0};
-    FOR_EACH(branch, expr->case_when.branches) {
-        PUSH(writer->cx, items, branch->when.test);
-        PUSH(writer->cx, items, branch->when.value);
-    }
-    PUSH(writer->cx, items, expr->case_when.otherwise);
-    return write_cases(writer, node_list(items));
-}
-
 static Operand write_coalesce(Writer *writer, NodeList items) {
-    check_stack(writer->cx);
     Operand first = write_first(writer, items);
     if (items.count == 1 || !first.null) {
         return first;
@@ -293,6 +282,10 @@ static Operand write_in(Writer *writer, Node *expr, Node *child, NodeList list) 
     if (is_set) {
         return write_operation(writer, expr, NODES(cx, child), &operand);
     }
+    writer->visits += list.count;
+    if (is_too_long(writer)) {
+        return anything;
+    }
     Node *any = NULL;
     FOR_EACH(item, list) {
         Node *test = make_equal_to(cx, child, item);
@@ -308,9 +301,8 @@ static Operand write_new(Writer *writer, Node *expr) {
     case NODE_OR:
         return write_connective(writer, expr);
     case NODE_IF:
-        return write_cases(writer, node_children(cx, expr));
     case NODE_CASE_WHEN:
-        return write_case_when(writer, expr);
+        return write_cases(writer, case_operands(cx, expr));
     case NODE_COALESCE:
         return write_coalesce(writer, expr->coalesce.exprs);
     case NODE_IN:

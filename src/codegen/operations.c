@@ -262,7 +262,7 @@ static Operand write_call(Writer *writer, Node *expr, const Operand *operands, s
 }
 
 Operand write_operation(Writer *writer, Node *expr, NodeList arguments, const Operand *operands) {
-    if (expr->kind == NODE_IS_NULL || expr->kind == NODE_IS_NOT_NULL) {
+    if (is_null_test(expr)) {
         return define(writer, HOLDER_BOOL, NULL, "%s%s", expr->kind == NODE_IS_NULL ? "" : "!",
                       operands[0].null ? operands[0].null : "false");
     }

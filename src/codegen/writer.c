@@ -99,6 +99,7 @@ Branch begin_branch(Writer *writer) {
     Branch branch = {writer->body, false, writer->known.count, writer->costly, writer->lines};
     writer->body = text_make(writer->cx);
     writer->depth++;
+    writer->deepest = MAX(writer->deepest, writer->depth);
     return branch;
 }
 

@@ -62,11 +62,11 @@ typedef struct Writer {
     Text declarations, statements; /* of the function */
     Text body;                     /* of the current loop, or of a branch within it */
     size_t lines_before_loop;
-    size_t depth;     /* of branches */
-    size_t costly;    /* counts the statements that should run only on rows that need them */
-    bool drops_rows;  /* the loop has a `continue` */
-    bool has_kept;    /* the selection's variables are declared */
-    const char *test; /* what a row has yet to pass, or NULL */
+    size_t depth, deepest; /* of branches */
+    size_t costly;         /* counts the statements that should run only on rows that need them */
+    bool drops_rows;       /* the loop has a `continue` */
+    bool has_kept;         /* the selection's variables are declared */
+    const char *test;      /* what a row has yet to pass, or NULL */
 
     Map *columns; /* of the current operator's input: Origins by id */
     ARRAY(Origin *) owed;
@@ -75,8 +75,8 @@ typedef struct Writer {
 
 /* A compiler would take seconds over it. Visits are of expressions, and of columns handed on. */
 static inline bool is_too_long(const Writer *writer) {
-    enum { MOST_VISITS = 3000 };
-    return writer->visits > MOST_VISITS;
+    enum { MOST_VISITS = 3000, MOST_DEPTH = 64 };
+    return writer->visits > MOST_VISITS || writer->deepest > MOST_DEPTH;
 }
 
 /* ---- writer.c ---- */

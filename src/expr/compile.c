@@ -61,10 +61,9 @@ static Step *function_step(Context *cx, Node *node, const Function *function, St
         types[i] = operands[i]->node->type;
         numeric &= type_layout(types[i]) < LAYOUT_STRING;
     }
-    bool tests_null = node->kind == NODE_IS_NULL || node->kind == NODE_IS_NOT_NULL;
     bool divides = is_arithmetic(node) && arithmetic_operator(node) >= ARITHMETIC_DIVIDE;
-    bool vectorized =
-        tests_null || (numeric && !divides && !function->name && function != &in_set_function);
+    bool vectorized = is_null_test(node) ||
+                      (numeric && !divides && !function->name && function != &in_set_function);
     step->cost += vectorized ? KERNEL_COST : ROW_COST;
     step->arguments = NEW_UNINITIALIZED(cx, Value, count);
     step->operand_vectors = NEW_UNINITIALIZED(cx, Vector, count);
@@ -92,39 +91,42 @@ static void add_chain(Context *cx, NodeBuilder *operands, Node *node, NodeKind k
     add_chain(cx, operands, node->connective.right, kind);
 }
 
-/* Tests and values in turn, then the value for the other rows. */
-static NodeList case_operands(Context *cx, Node *node) {
-    NodeBuilder operands = {0};
-    FOR_EACH(branch, node->case_when.branches) {
-        PUSH(cx, operands, branch->when.test);
-        PUSH(cx, operands, branch->when.value);
-    }
-    PUSH(cx, operands, node->case_when.otherwise);
-    return node_list(operands);
+static Step *set_step(Context *cx, Node *node, Step **operand, NodeList literals) {
+    Step *step = function_step(cx, node, &in_set_function, operand, 1);
+    step->kernel->call.state = value_set_create(cx, (*operand)->node->type, literals);
+    return step;
 }
 
-/* A list of literals is a set, and any other an OR of equalities. */
+/* The literals of the list are a set, and the whole is an OR of that and of equalities. */
 static Step *in_step(Context *cx, Evaluator *evaluator, Node *node, Node *child, NodeList list) {
-    Step **operand = compile_all(cx, evaluator, NODES(cx, child));
-    bool all_literals = true;
-    FOR_EACH(item, list) { all_literals &= item->kind == NODE_LITERAL; }
     if (list.count == 0) {
         return step_compile(cx, evaluator, make_literal(cx, value_integer(false), node->type));
     }
-    if (all_literals) {
-        Step *step = function_step(cx, node, &in_set_function, operand, 1);
-        step->kernel->call.state = value_set_create(cx, child->type, list);
-        return step;
+    Step **operand = compile_all(cx, evaluator, NODES(cx, child));
+    NodeBuilder literals = {0};
+    FOR_EACH(item, list) {
+        if (item->kind == NODE_LITERAL) {
+            PUSH(cx, literals, item);
+        }
     }
-    Step **tests = NEW_UNINITIALIZED(cx, Step *, list.count);
-    for (size_t i = 0; i < list.count; i++) {
-        Step **pair = NEW_UNINITIALIZED(cx, Step *, 2);
-        pair[0] = operand[0];
-        pair[1] = step_compile(cx, evaluator, list.items[i]);
-        Node *test = make_equal_to(cx, child, list.items[i]);
-        tests[i] = function_step(cx, test, operator_function(NODE_EQUAL_TO), pair, 2);
+    if (literals.count == list.count) {
+        return set_step(cx, node, operand, list);
     }
-    return step_create(cx, node, run_connective, tests, list.count);
+    ARRAY(Step *) tests = {0};
+    if (literals.count > 0) {
+        Node *test = make_in(cx, child, node_list(literals));
+        PUSH(cx, tests, set_step(cx, test, operand, node_list(literals)));
+    }
+    FOR_EACH(item, list) {
+        if (item->kind != NODE_LITERAL) {
+            Step **pair = NEW_UNINITIALIZED(cx, Step *, 2);
+            pair[0] = *operand;
+            pair[1] = step_compile(cx, evaluator, item);
+            Node *test = make_equal_to(cx, child, item);
+            PUSH(cx, tests, function_step(cx, test, operator_function(NODE_EQUAL_TO), pair, 2));
+        }
+    }
+    return step_create(cx, node, run_connective, tests.items, tests.count);
 }
 
 static Step *literal_step(Context *cx, Node *node) {
@@ -155,7 +157,6 @@ static Step *compile_new(Context *cx, Evaluator *evaluator, Node *node) {
         return branching_step(cx, evaluator, node, run_connective, node_list(operands));
     }
     case NODE_IF:
-        return branching_step(cx, evaluator, node, run_case, node_children(cx, node));
     case NODE_CASE_WHEN:
         return branching_step(cx, evaluator, node, run_case, case_operands(cx, node));
     case NODE_COALESCE:

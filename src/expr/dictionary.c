@@ -2,6 +2,7 @@
  * as long as the dictionary stays the same. NULL counts as one more entry, after the others. */
 #include "expr/step.h"
 
+#include "expr/operators.h"
 #include "tree/typing.h"
 
 typedef struct EntryCache {
@@ -135,15 +136,12 @@ VECTORIZED static void encode_nulls(uint32_t *out, const Vector *column, Selecti
 
 /* A small dictionary is evaluated whole. A large one may have no more rows than entries, so it pays
  * only for costly work. Neither does before as many rows have come as it has entries. One with no
- * id is gone after this batch. */
+ * id can't be told from the next. */
 enum { SMALL_DICTIONARY = 2 * BATCH_ROWS };
 
 static bool pays(Step *step, const Vector *column, Selection selection) {
-    if (step->node->kind == NODE_IS_NULL || step->node->kind == NODE_IS_NOT_NULL) {
+    if (is_null_test(step->node) || column->dictionary_id == 0) {
         return false;
-    }
-    if (column->dictionary_id == 0) {
-        return step->cost > CHEAP_COST && column->dictionary_size < selection.count / 4;
     }
     step->rows_seen =
         (step->dictionary_id == column->dictionary_id ? step->rows_seen : 0) + selection.count;
@@ -175,7 +173,7 @@ static void look_up(Context *cx, Evaluator *evaluator, Step *step, const Vector 
                                 .values = results->values,
                                 .codes = codes,
                                 .dictionary_size = (uint32_t)cache->size,
-                                .dictionary_id = cache->id != 0 ? id : 0};
+                                .dictionary_id = id};
     } else {
         step->result = step_blank_result(cx, evaluator, step);
         step->result.layout = results->layout;

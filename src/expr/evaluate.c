@@ -181,7 +181,7 @@ static bool run_strict_kernel(Context *cx, Evaluator *evaluator, Step *step, Sel
 void run_function(Context *cx, Evaluator *evaluator, Step *step, Selection selection) {
     const Function *function = step->kernel->call.function;
     bool strict = function_has(function, TRAIT_PROPAGATES_NULL);
-    bool reads_values = step->node->kind != NODE_IS_NULL && step->node->kind != NODE_IS_NOT_NULL;
+    bool reads_values = !is_null_test(step->node);
     bool constant = !function_has(function, TRAIT_NONDETERMINISTIC);
     for (size_t i = 0; i < step->count; i++) {
         const Vector *operand = (reads_values ? step_evaluate_plainly : step_evaluate)(

@@ -87,6 +87,19 @@ const Function *node_function(Context *cx, const Node *node) {
     return function;
 }
 
+NodeList case_operands(Context *cx, Node *node) {
+    if (node->kind == NODE_IF) {
+        return node_children(cx, node);
+    }
+    NodeBuilder operands = {0};
+    FOR_EACH(branch, node->case_when.branches) {
+        PUSH(cx, operands, branch->when.test);
+        PUSH(cx, operands, branch->when.value);
+    }
+    PUSH(cx, operands, node->case_when.otherwise);
+    return node_list(operands);
+}
+
 Invocation invocation_of(Context *cx, const Function *function, const Node *node, const Type *types,
                          size_t count) {
     return (Invocation){.cx = cx,

@@ -11,6 +11,13 @@ const Function *operator_function(NodeKind kind); /* NULL if that is no operator
 /* Of an operator or a Call, whose operands are its children. Raises an error for any other node. */
 const Function *node_function(Context *cx, const Node *node);
 
+static inline bool is_null_test(const Node *node) {
+    return node->kind == NODE_IS_NULL || node->kind == NODE_IS_NOT_NULL;
+}
+
+/* Of an If or a CaseWhen: tests and values in turn, then the value for the other rows. */
+NodeList case_operands(Context *cx, Node *node);
+
 Invocation invocation_of(Context *cx, const Function *function, const Node *node, const Type *types,
                          size_t count);
 

@@ -1,6 +1,7 @@
 /* Generated stages: how they are shown, that they agree with the vectorized operators, and that no
  * query depends on the compiler. */
 #include "base/system.h"
+#include "codegen/compiler.h"
 #include "support/sql.h"
 
 #include <errno.h>
@@ -226,16 +227,24 @@ TEST(partial_states_are_merged) {
                     "*(2) from HashAggregate: took 23 rows");
 }
 
-TEST(a_stage_that_is_too_long_runs_vectorized) {
+/* The list holds `item` so many times, or with no item, different numbers. */
+static void assert_too_long(Context *cx, const char *start, const char *item, int count,
+                            const char *end, const char *rows) {
     planlab_session *session = session_with(cx, "on");
     Text sql = text_make(cx);
-    text_add(&sql, "SELECT greatest(id");
-    for (int i = 0; i < 4000; i++) {
-        text_add(&sql, ", id");
+    text_add(&sql, start);
+    for (int i = 0; i < count; i++) {
+        text_format(&sql, "%s, ", item ? item : string_format(cx, "%d", i + 5));
     }
-    text_add(&sql, ") * 1.5 + 2 FROM range(2)");
-    assert_string_equal(sql_rows(cx, session, text_string(&sql)), "2.0\n3.5\n");
+    text_format(&sql, "%s FROM (SELECT id, nullif(id, 0) AS n FROM range(2))", end);
+    assert_string_equal(sql_rows(cx, session, text_string(&sql)), rows);
     assert_contains(explained(cx, session, "CODEGEN", text_string(&sql)), "too long to compile");
+}
+
+TEST(a_stage_that_is_too_long_runs_vectorized) {
+    assert_too_long(cx, "SELECT greatest(", "id", 4000, "id) * 1.5 + 2", "2.0\n3.5\n");
+    assert_too_long(cx, "SELECT coalesce(", "n", 1400, "7)", "7\n1\n");
+    assert_too_long(cx, "SELECT id IN (", NULL, 25000, "id * id) AS found", "true\ntrue\n");
 }
 
 /* ---- The compiler ---- */
@@ -288,13 +297,33 @@ TEST(auto_compiles_only_what_runs_long) {
     run_until(cx, session, string_format(cx, "%s/*.so", cache));
 }
 
-TEST(closing_a_session_ends_its_compiler) {
-    const char *cache = use_new_cache(cx);
-    const char *folder = scratch_folder(cx);
-    const char *compiler = scratch_file(
-        cx, folder, "cc", "#!/bin/sh\n: >\"$TMPDIR/part\"\n: >\"$0.started\"\nexec sleep 1000\n");
+static const char *use_hanging_compiler(Context *cx) {
+    const char *compiler =
+        scratch_file(cx, scratch_folder(cx), "cc",
+                     "#!/bin/sh\n: >\"$TMPDIR/part\"\n: >\"$0.started\"\nexec sleep 1000\n");
     assert_int_equal(chmod(compiler, 0700), 0);
     setenv("PLANLAB_CC", compiler, 1);
+    return compiler;
+}
+
+TEST(nobody_waits_for_a_compiler_that_hangs) {
+    use_new_cache(cx);
+    use_hanging_compiler(cx);
+    StageCompiler *compiler = stage_compiler_create(cx, cx->arena);
+    CompiledStage *first = compiled_stage_for(compiler, "int first;");
+    stage_compiler_set_patience(compiler, 1000000);
+    compiled_stage_await(cx, first);
+    assert_contains(compiled_stage_failure(first), "too long");
+
+    CompiledStage *second = compiled_stage_for(compiler, "int second;");
+    stage_compiler_set_patience(compiler, INT64_MAX / 2);
+    compiled_stage_await(cx, second);
+    assert_null(compiled_stage_function(second));
+}
+
+TEST(closing_a_session_ends_its_compiler) {
+    const char *cache = use_new_cache(cx);
+    const char *compiler = use_hanging_compiler(cx);
     Arena *outer = cx->arena;
     cx->arena = arena_child(cx, outer);
     run_until(cx, session_with(cx, "auto"), string_format(cx, "%s.started", compiler));
@@ -318,6 +347,7 @@ int main(void) {
         cmocka_unit_test(one_entry_serves_all_literals_and_is_rebuilt_when_damaged),
         cmocka_unit_test(with_no_working_compiler_everything_runs_vectorized),
         cmocka_unit_test(auto_compiles_only_what_runs_long),
+        cmocka_unit_test(nobody_waits_for_a_compiler_that_hangs),
         cmocka_unit_test(closing_a_session_ends_its_compiler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
