@@ -102,6 +102,25 @@ static char *format_date(char *out, int32_t date) {
     return format_field(format_field(out, '-', civil.month), '-', civil.day);
 }
 
+static char *format_fraction(char *out, uint64_t microseconds) {
+    if (microseconds != 0) {
+        *out = '.';
+        out = format_padded(out + 1, microseconds, 6);
+        while (out[-1] == '0') {
+            out--;
+        }
+    }
+    return out;
+}
+
+static char *format_timestamp(char *out, int64_t timestamp) {
+    uint64_t time = timestamp_time(timestamp);
+    uint32_t seconds = time / MICROS_PER_SECOND;
+    out = format_field(format_date(out, timestamp_date(timestamp)), ' ', seconds / 3600);
+    out = format_field(format_field(out, ':', seconds / 60 % 60), ':', seconds % 60);
+    return format_fraction(out, time % MICROS_PER_SECOND);
+}
+
 /* Microseconds in the units from `first` to `last`, as in "1 02:03:04.5". */
 static char *format_time(char *out, uint64_t rest, IntervalUnit first, IntervalUnit last) {
     for (IntervalUnit unit = first; unit <= last; unit++) {
@@ -110,14 +129,7 @@ static char *format_time(char *out, uint64_t rest, IntervalUnit first, IntervalU
                             : format_field(out, unit == UNIT_HOUR ? ' ' : ':', rest / size);
         rest %= size;
     }
-    if (last == UNIT_SECOND && rest != 0) {
-        *out = '.';
-        out = format_padded(out + 1, rest, 6);
-        while (out[-1] == '0') {
-            out--;
-        }
-    }
-    return out;
+    return format_fraction(out, last == UNIT_SECOND ? rest : 0);
 }
 
 static char *format_unit(char *out, const char *before, IntervalUnit unit) {
@@ -158,9 +170,7 @@ static inline char *format_at(char *out, Type type, const Value *value) {
         return format_date(out, (int32_t)value->integer);
     case TYPE_TIMESTAMP:
     case TYPE_TIMESTAMP_NTZ:
-        out = format_date(out, timestamp_date(value->integer));
-        *out = ' ';
-        return format_time(out + 1, timestamp_time(value->integer), UNIT_HOUR, UNIT_SECOND);
+        return format_timestamp(out, value->integer);
     case TYPE_YEAR_MONTH:
     case TYPE_DAY_TIME:
         return format_interval(out, type, value->integer);

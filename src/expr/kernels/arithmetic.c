@@ -191,6 +191,14 @@ static inline bool try_in_128_bits(ArithmeticOperator operation, Int128 a, Int12
         *result = divide_half_up((Int128)(int64_t)a * factors[0], b);
         return true;
     }
+    if (operation == ARITHMETIC_REMAINDER) {
+        int64_t dividend = 0;
+        int64_t divisor = 0;
+        bool fits = !__builtin_mul_overflow(a, factors[0], &dividend) &&
+                    !__builtin_mul_overflow(b, factors[1], &divisor) && divisor > 0;
+        *result = fits ? dividend % divisor : 0;
+        return fits;
+    }
     bool overflow = false;
     if (operation == ARITHMETIC_MULTIPLY) {
         overflow = __builtin_mul_overflow(a, b, result);
@@ -214,10 +222,12 @@ static bool find_factors(const KernelCall *kernel, int64_t factors[3]) {
         [ARITHMETIC_SUBTRACT] = {common - left, common - right, common - scale},
         [ARITHMETIC_MULTIPLY] = {0, 0, left + right - scale},
         [ARITHMETIC_DIVIDE] = {scale + right - left, 0, 0},
+        [ARITHMETIC_INTEGRAL_DIVIDE] = {-1},
+        [ARITHMETIC_REMAINDER] = {common - left, common - right, 0},
+        [ARITHMETIC_PMOD] = {-1},
     };
     for (int i = 0; i < 3; i++) {
-        if (operation > ARITHMETIC_DIVIDE ||
-            (unsigned)exponents[operation][i] > DECIMAL_NARROW_PRECISION) {
+        if ((unsigned)exponents[operation][i] > DECIMAL_NARROW_PRECISION) {
             return false;
         }
         factors[i] = (int64_t)decimal_powers[exponents[operation][i]];

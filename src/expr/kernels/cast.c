@@ -23,14 +23,20 @@
         FOR_VALUES(int64_t, (kernel)->operands, rows, __VA_ARGS__);                                \
     }
 
-// NOLINTEND(bugprone-macro-parentheses)
+#define DEFINE_NARROWING(name, T, largest)                                                         \
+    VECTORIZED static bool name(KernelCall *kernel, Selection rows) {                              \
+        T *out = kernel->result.values;                                                            \
+        uint64_t bits = 0;                                                                         \
+        FOR_INTEGERS(kernel, rows, out[row] = (T)a;                                                \
+                     bits |= sizeof a > sizeof(T) ? magnitude_bits(a) : 0)                         \
+        return bits <= (largest);                                                                  \
+    }
 
-VECTORIZED static bool to_int32(KernelCall *kernel, Selection rows) {
-    int32_t *out = kernel->result.values;
-    uint64_t bits = 0;
-    FOR_INTEGERS(kernel, rows, out[row] = (int32_t)a; bits |= sizeof a > 4 ? magnitude_bits(a) : 0)
-    return bits <= INT32_MAX;
-}
+DEFINE_NARROWING(to_int8, int8_t, INT8_MAX)
+DEFINE_NARROWING(to_int16, int16_t, INT16_MAX)
+DEFINE_NARROWING(to_int32, int32_t, INT32_MAX)
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* What each digit string is multiplied by: microseconds in a day, or a power of ten. */
 static int64_t factor_of(const KernelCall *kernel) {
@@ -93,38 +99,48 @@ static bool drop_fractions(KernelCall *kernel) {
     return scale <= DECIMAL_NARROW_PRECISION && bits <= (uint64_t)type_largest(to);
 }
 
-static bool cast_exact_numbers(KernelCall *kernel) {
+static bool exact_to_real(KernelCall *kernel) {
     const Vector *operand = kernel->operands;
-    Type from = operand->type;
-    Type to = kernel->result.type;
-    bool narrow = operand->layout <= LAYOUT_INT64;
-    if (to.kind == TYPE_DOUBLE) {
-        if (narrow && from.scale < EXACT_POWER_COUNT && kernel_try(kernel, to_double)) {
-            return true;
-        }
+    int scale = operand->type.scale;
+    if (kernel->result.type.kind == TYPE_FLOAT) {
+        float *out = kernel->result.values;
+        FOR_SELECTED(row, kernel->selection,
+                     out[row] = decimal_to_float((Decimal){digits_at(operand, row), scale}));
+    } else if (operand->layout > LAYOUT_INT64 || scale >= EXACT_POWER_COUNT ||
+               !kernel_try(kernel, to_double)) {
         double *out = kernel->result.values;
         FOR_SELECTED(row, kernel->selection,
-                     out[row] = decimal_to_double((Decimal){digits_at(operand, row), from.scale}));
-        return true;
+                     out[row] = decimal_to_double((Decimal){digits_at(operand, row), scale}));
     }
-    if (to.kind == TYPE_INT || to.kind == TYPE_BIGINT) {
-        return narrow &&
-               (from.scale > 0 ? drop_fractions(kernel)
-                               : kernel_try(kernel, to.kind == TYPE_INT ? to_int32 : to_int64));
-    }
-    if (to.kind != TYPE_DECIMAL) {
+    return true;
+}
+
+static bool exact_to_integer(KernelCall *kernel) {
+    static bool (*const loops[])(KernelCall *, Selection) = {[LAYOUT_INT8] = to_int8,
+                                                             [LAYOUT_INT16] = to_int16,
+                                                             [LAYOUT_INT32] = to_int32,
+                                                             [LAYOUT_INT64] = to_int64};
+    if (kernel->operands->layout > LAYOUT_INT64) {
         return false;
     }
+    return kernel->operands->type.scale > 0 ? drop_fractions(kernel)
+                                            : kernel_try(kernel, loops[kernel->result.layout]);
+}
+
+static bool exact_to_decimal(KernelCall *kernel) {
+    const Vector *operand = kernel->operands;
+    Type to = kernel->result.type;
+    int more_digits = to.scale - operand->type.scale;
     kernel->result.layout = LAYOUT_INT64;
-    int more_digits = to.scale - from.scale;
-    if (narrow && more_digits >= 0 && more_digits <= DECIMAL_NARROW_PRECISION &&
-        kernel_try(kernel, to_int64)) {
+    if (operand->layout <= LAYOUT_INT64 && more_digits >= 0 &&
+        more_digits <= DECIMAL_NARROW_PRECISION && kernel_try(kernel, to_int64)) {
         return true;
     }
     for (size_t i = 0; i < kernel->selection.count; i++) {
         size_t row = selected_row(kernel->selection, i);
         Int128 digits = 0;
-        if (!decimal_rescale((Decimal){digits_at(operand, row), from.scale}, to, &digits)) {
+        if (!decimal_rescale((Decimal){digits_at(operand, row), operand->type.scale}, to,
+                             &digits)) {
             return false;
         }
         vector_set_digits(&kernel->result, row, digits);
@@ -132,28 +148,57 @@ static bool cast_exact_numbers(KernelCall *kernel) {
     return true;
 }
 
-static bool cast_doubles(KernelCall *kernel) {
+static bool cast_exact_numbers(KernelCall *kernel) {
     Type to = kernel->result.type;
-    if (to.kind == TYPE_DECIMAL) {
-        Int128 digits = 0;
-        kernel->result.layout = LAYOUT_INT64;
-        FOR_VALUES(
-            double, kernel->operands, kernel->selection,
-            if (!__builtin_isfinite(a) || !decimal_from_double(a, to, &digits)) {
-                return false;
-            } vector_set_digits(&kernel->result, row, digits));
+    if (to.kind == TYPE_BOOLEAN) {
+        uint8_t *out = kernel->result.values;
+        Vector operand = kernel->operands[0];
+        FOR_SELECTED(row, kernel->selection, out[row] = digits_at(&operand, row) != 0);
         return true;
     }
-    if (to.kind != TYPE_INT && to.kind != TYPE_BIGINT) {
-        return false;
-    }
-    Vector result = {.layout = kernel->result.layout, .values = kernel->result.values};
-    double limit = (double)type_largest(to);
-    FOR_VALUES(
-        double, kernel->operands, kernel->selection, if (!(a > -limit && a < limit)) {
+    return type_is_floating(to)   ? exact_to_real(kernel)
+           : type_is_integral(to) ? exact_to_integer(kernel)
+                                  : to.kind == TYPE_DECIMAL && exact_to_decimal(kernel);
+}
+
+static bool doubles_to_decimal(KernelCall *kernel) {
+    const double *reals = kernel->operands->values;
+    Type to = kernel->result.type;
+    kernel->result.layout = LAYOUT_INT64;
+    for (size_t i = 0; i < kernel->selection.count; i++) {
+        size_t row = selected_row(kernel->selection, i);
+        Int128 digits = 0;
+        if (!__builtin_isfinite(reals[row]) || !decimal_from_double(reals[row], to, &digits)) {
             return false;
-        } vector_set(&result, row, value_integer((int64_t)a)));
+        }
+        vector_set_digits(&kernel->result, row, digits);
+    }
     return true;
+}
+
+static bool doubles_to_integer(KernelCall *kernel) {
+    const double *reals = kernel->operands->values;
+    Vector result = {.layout = kernel->result.layout, .values = kernel->result.values};
+    double limit = (double)type_largest(kernel->result.type);
+    for (size_t i = 0; i < kernel->selection.count; i++) {
+        size_t row = selected_row(kernel->selection, i);
+        if (!(reals[row] > -limit && reals[row] < limit)) {
+            return false;
+        }
+        vector_set(&result, row, value_integer((int64_t)reals[row]));
+    }
+    return true;
+}
+
+static bool cast_doubles(KernelCall *kernel) {
+    Type to = kernel->result.type;
+    if (to.kind == TYPE_FLOAT) {
+        float *out = kernel->result.values;
+        FOR_VALUES(double, kernel->operands, kernel->selection, out[row] = (float)a);
+        return true;
+    }
+    return to.kind == TYPE_DECIMAL ? doubles_to_decimal(kernel)
+                                   : type_is_integral(to) && doubles_to_integer(kernel);
 }
 
 static bool cast_from_strings(KernelCall *kernel) {
