@@ -46,7 +46,8 @@ bool expr_equality_is_identity(CONTEXT, Type type) {
 
 Type expr_named_type(Context *cx, const char *name) {
     for (TypeKind kind = TYPE_VOID; kind <= TYPE_TIMESTAMP_NTZ; kind++) {
-        if (kind != TYPE_DECIMAL && strcmp(name, type_kind_name(kind)) == 0) {
+        const char *known = type_kind_name(kind);
+        if (*name == *known && kind != TYPE_DECIMAL && strcmp(name, known) == 0) {
             return type_of(kind);
         }
     }
@@ -131,7 +132,12 @@ NodeList expr_coerced_arguments(Context *cx, Node *call) {
         }
     }
     for (size_t i = 0; i < arguments.count; i++) {
-        arguments.items[i] = expr_cast_to(cx, arguments.items[i], signature.wanted[i]);
+        Node *given = arguments.items[i];
+        Type wanted = signature.wanted[i];
+        bool tries = function_has(function, TRAIT_TRIES_CASTS) && given->type.kind == TYPE_STRING &&
+                     wanted.kind != TYPE_STRING;
+        arguments.items[i] =
+            tries ? make_try_cast(cx, given, wanted) : expr_cast_to(cx, given, wanted);
     }
     return arguments;
 }
@@ -207,13 +213,13 @@ NodeList expr_exactly_as(Context *cx, Node *literal, Type type) {
                : NO_NODES;
 }
 
-/* A cast lands on one of the two neighbours, unless it is to boolean; `direction` tells which one
- * is wanted. */
+/* A cast lands on one of the two neighbours, unless it is to a boolean or an array; `direction`
+ * tells which one is wanted. */
 static NodeList neighbour_as(Context *cx, Node *literal, Type type, int direction) {
     Value near;
     int error = 0;
     if (!approximate(cx, literal, type, &near, &error) ||
-        (error != 0 && type.kind == TYPE_BOOLEAN)) {
+        (error != 0 && (type.kind == TYPE_BOOLEAN || type.kind == TYPE_ARRAY))) {
         return NO_NODES;
     }
     if (error * direction < 0) {
@@ -254,6 +260,12 @@ StringList expr_string_value(Context *cx, Node *expression) {
                         ? string_copy_bytes(cx, string_data(&value->string), value->string.length)
                         : NULL;
     return list;
+}
+
+NodeList expr_named_moment(Context *cx, Node *expression, Type type) {
+    const Value *text = present_value(expression, expression->type.kind == TYPE_STRING);
+    Value moment = text ? named_moment(cx, chars_in(text), type) : value_null();
+    return moment.is_null ? NO_NODES : NODES(cx, make_literal(cx, moment, type));
 }
 
 NodeList expr_like_pieces(Context *cx, Node *pattern) {

@@ -60,10 +60,6 @@ const Function *function_named(Context *cx, const char *name) {
     return function;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 StringList function_names(Context *cx) {
     pthread_once(&indexed, index_all);
     StringList names = {NEW_UNINITIALIZED(cx, const char *, SLOT_COUNT), 0};
@@ -72,6 +68,6 @@ StringList function_names(Context *cx) {
             names.items[names.count++] = slots[i].name;
         }
     }
-    qsort(names.items, names.count, sizeof *names.items, compare_names);
+    qsort(names.items, names.count, sizeof *names.items, string_order);
     return names;
 }

@@ -115,14 +115,5 @@ static void attempt(Context *cx, void *argument) {
 }
 
 bool try_evaluate_constant(Context *cx, Node *expression, Value *result) {
-    static const char *const not_of_the_expression[] = {"OUT_OF_MEMORY", "CANCELLED"};
-    if (protect(cx, attempt, &(Attempt){expression, result})) {
-        return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(not_of_the_expression); i++) {
-        if (strcmp(cx->error.class_name, not_of_the_expression[i]) == 0) {
-            raise_again(cx);
-        }
-    }
-    return false;
+    return try_to(cx, attempt, &(Attempt){expression, result});
 }

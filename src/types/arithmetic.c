@@ -74,7 +74,10 @@ Value scalar_negate(Invocation *call, const Value *arguments) {
     }
     if (arguments[0].integer == type_smallest(type)) {
         return invocation_fail(
-            call, "ARITHMETIC_OVERFLOW", "Negating %s overflows the type \"%s\".",
+            call,
+            type_is_interval(type) ? "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
+                                   : "ARITHMETIC_OVERFLOW",
+            "Negating %s overflows the type \"%s\".",
             value_for_message(call->cx, type, arguments[0]), type_sql_name(call->cx, type));
     }
     return value_integer(-arguments[0].integer);

@@ -60,9 +60,12 @@ static inline CivilDate civil_from_days(int32_t date) {
     return civil;
 }
 
-static inline int date_weekday(int64_t date) {
-    return (int)floor_remainder(date + 3, 7);
-} /* Monday is 0 */
+static inline int64_t month_number(CivilDate civil) {
+    return (int64_t)civil.year * 12 + civil.month;
+}
+
+/* Monday is 0. */
+static inline int date_weekday(int64_t date) { return (int)floor_remainder(date + 3, 7); }
 
 static inline int32_t timestamp_date(int64_t timestamp) {
     return (int32_t)floor_divide(timestamp, MICROS_PER_DAY);
@@ -72,10 +75,10 @@ static inline int64_t timestamp_time(int64_t timestamp) {
     return floor_remainder(timestamp, MICROS_PER_DAY);
 }
 
-/* These return false if there is no such day, or it is out of range. */
+/* These return false if there is no such day, or it is out of range. Adding months stops at the
+ * month's last day. */
 bool date_make(int64_t year, int64_t month, int64_t day, int32_t *date);
-bool date_add_months(int32_t date, int64_t months,
-                     int32_t *result); /* at most the month's last day */
+bool date_add_months(int32_t date, int64_t months, int32_t *result);
 bool timestamp_make(int64_t date, int64_t microseconds, int64_t *timestamp);
 
 int date_day_of_year(int32_t date);

@@ -47,13 +47,8 @@ static bool parse_timestamp_in_context(Invocation *call, const String *string, i
     }
     text_add_bytes(&text, chars.at, (size_t)(region.at - chars.at));
     text_add(&text, region.at < region.end ? "Z" : "");
-    bool parsed = parse_timestamp(text_string(&text), text.length, call->result.kind, result);
-    if (!parsed || region.at == region.end) {
-        return parsed;
-    }
-    const TimeZone *zone = time_zone_for_call(call, chars_value(region).string);
-    return zone && !(zoned && __builtin_sub_overflow(*result, time_zone_local_offset(zone, *result),
-                                                     result));
+    return parse_timestamp(text_string(&text), text.length, call->result.kind, result) &&
+           (region.at == region.end || time_zone_apply(call, region, result));
 }
 
 static Value cast_string(Invocation *call, const Value *value) {
@@ -83,7 +78,7 @@ static Value cast_to_string(Context *cx, Type from, Value value) {
     if (from.kind == TYPE_ARRAY) {
         Text text = text_make(cx);
         value_format(&text, from, value);
-        return value_string(string_view(text.data, text.length));
+        return value_of_text(&text);
     }
     char buffer[FORMATTED_SIZE];
     size_t length = (size_t)(format_scalar(buffer, from, value) - buffer);
@@ -100,7 +95,7 @@ static Value cast_array(Invocation *call, Array array) {
     for (size_t i = 0; i < array.count; i++) {
         items[i] = array.items[i].is_null ? value_null() : scalar_cast(&inner, &array.items[i]);
     }
-    call->state = inner.state;
+    call->zones = inner.zones;
     return value_array(items, array.count);
 }
 
@@ -218,6 +213,25 @@ Value scalar_cast(Invocation *call, const Value *arguments) {
                      : value_integer(value.integer - value.integer % interval_unit_size(to.scale));
     }
     return type_is_floating(from) ? cast_real(call, value) : cast_exact(call, value);
+}
+
+Value named_moment(Context *cx, Chars text, Type type) {
+    int64_t midnight = cx->started_at - timestamp_time(cx->started_at);
+    const struct {
+        const char *name;
+        int64_t timestamp;
+    } moments[] = {{"epoch", 0},
+                   {"now", cx->started_at},
+                   {"today", midnight},
+                   {"yesterday", midnight - MICROS_PER_DAY},
+                   {"tomorrow", midnight + MICROS_PER_DAY}};
+    for (size_t i = 0; i < COUNT_OF(moments) && type_is_datetime(type); i++) {
+        if (chars_are_word(chars_trimmed(text.at, chars_size(text)), moments[i].name)) {
+            int64_t timestamp = moments[i].timestamp;
+            return value_integer(type.kind == TYPE_DATE ? timestamp_date(timestamp) : timestamp);
+        }
+    }
+    return value_null();
 }
 
 static Value cast_alone(Context *cx, Type from, Type to, Value value, bool trying) {

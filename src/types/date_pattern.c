@@ -12,7 +12,7 @@ typedef struct Item {
     char literal;
     int count;
     bool is_number;
-    bool before_number; /* then it takes no more digits than `count` */
+    int digits_after; /* the fewest that the numbers right after it take */
 } Item;
 
 struct DatePattern {
@@ -45,17 +45,32 @@ static _Noreturn void reject(Context *cx, const char *error_class, Chars pattern
                 value_for_message(cx, type_of(TYPE_STRING), chars_value(pattern)), reason);
 }
 
+static const char *class_of_bad_letter(char letter) {
+    if (strchr("ec", letter)) {
+        return "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN";
+    }
+    if (strchr("ABnNp", letter)) {
+        return "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER";
+    }
+    bool was_valid =
+        (longest_run(letter) > 0 && !strchr("VO", letter)) || strchr("YWwu#{}", letter);
+    return was_valid ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+                     : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION";
+}
+
+static bool is_reserved(char character) {
+    return ascii_is_letter(character) || (character && strchr("#{}", character));
+}
+
 static Item read_field(Context *cx, Chars *rest, Chars pattern, bool for_parsing) {
     Item item = {.letter = *rest->at};
     while (chars_take(rest, item.letter)) {
         item.count++;
     }
-    if (item.count > longest_run(item.letter) || (for_parsing && strchr("EFqQ", item.letter))) {
-        bool once_valid = longest_run(item.letter) > 0 || strchr("YWwu", item.letter);
-        reject(cx,
-               once_valid ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
-                          : "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER",
-               pattern,
+    if (item.count > longest_run(item.letter) || (item.letter == 'V' && item.count == 1) ||
+        (item.letter == 'O' && item.count % 3 != 1) ||
+        (for_parsing && strchr("EFqQ", item.letter))) {
+        reject(cx, class_of_bad_letter(item.letter), pattern,
                string_format(cx, "can't have %d of the letter %c here", item.count, item.letter));
     }
     return item;
@@ -75,7 +90,7 @@ const DatePattern *date_pattern_compile(Context *cx, const char *text, size_t le
                 quoted = !quoted;
                 continue;
             }
-        } else if (!quoted && ascii_is_letter(*rest.at)) {
+        } else if (!quoted && is_reserved(*rest.at)) {
             item = read_field(cx, &rest, whole, for_parsing);
         } else if (!quoted && (chars_take(&rest, '[') || chars_take(&rest, ']'))) {
             item.letter = item.literal;
@@ -85,14 +100,16 @@ const DatePattern *date_pattern_compile(Context *cx, const char *text, size_t le
         }
         item.is_number = is_number(item);
         has_era |= item.letter == 'G';
-        if (items.count > 0) {
-            items.items[items.count - 1].before_number = item.is_number;
-        }
         PUSH(cx, items, item);
     }
     if (quoted || open < 0) {
         reject(cx, "INVALID_DATETIME_PATTERN.WITH_SUGGESTION", whole,
                "has an unmatched quote or bracket");
+    }
+    for (size_t i = items.count; i-- > 1;) {
+        const Item *next = &items.items[i];
+        items.items[i - 1].digits_after =
+            next->is_number ? MIN(next->count + next->digits_after, 99) : 0;
     }
     DatePattern *pattern = NEW(cx, DatePattern);
     *pattern = (DatePattern){items.items, items.count, has_era};
@@ -139,7 +156,8 @@ static void add_number(Text *text, Item item, int64_t number) {
     char *out = start;
     if (item.letter == 'y' && item.count == 2) {
         number = MAX(number, -number) % 100;
-    } else if (item.letter == 'y' && (number < 0 || (item.count == 4 && number > 9999))) {
+    } else if (item.letter == 'y' &&
+               (number < 0 || (item.count >= 4 && number >= decimal_powers[item.count]))) {
         *out++ = number < 0 ? '-' : '+';
     }
     out = format_padded(out, MAX(number, -number), item.letter == 'S' ? 9 : item.count);
@@ -204,8 +222,9 @@ void date_pattern_format(const DatePattern *pattern, int64_t timestamp, Text *te
 
 typedef struct Fields {
     int64_t year, month, day, day_of_year; /* all but the first are 0 if absent */
-    int64_t hour, minute, second, nanos, offset;
-    bool half_day_clock, afternoon, before_christ;
+    int64_t hour, minute, second, nanos;
+    Chars zone;
+    bool full_day_clock, has_half_day, afternoon, before_christ;
 } Fields;
 
 /* The position of the name that comes next, or -1. */
@@ -220,6 +239,18 @@ static int take_name(Chars *rest, Item item, const char *const *names, int count
     return -1;
 }
 
+/* Of at most `most`, those that the number may take and leave enough for the next ones. */
+static int digits_to_take(Chars rest, Item item, int most) {
+    if (item.digits_after == 0 || item.count > 1) {
+        return item.digits_after == 0 ? most : item.count;
+    }
+    int count = 0;
+    while (count < most + item.digits_after && rest.at < rest.end && ascii_is_digit(*rest.at++)) {
+        count++;
+    }
+    return count - item.digits_after;
+}
+
 static bool read_number(Chars *rest, Item item, Fields *fields) {
     bool year = item.letter == 'y' && item.count != 2;
     bool has_sign = year && rest->at < rest->end && (*rest->at == '-' || *rest->at == '+');
@@ -231,7 +262,7 @@ static bool read_number(Chars *rest, Item item, Fields *fields) {
     const char *start = rest->at;
     int64_t number = 0;
     if (!chars_take_number(rest, item.letter == 'S' ? 1 : item.count,
-                           item.before_number && item.count > 1 ? item.count : most, &number)) {
+                           digits_to_take(*rest, item, most), &number)) {
         return false;
     }
     switch (item.letter) {
@@ -258,8 +289,8 @@ static bool read_number(Chars *rest, Item item, Fields *fields) {
         fields->nanos = number * (int64_t)decimal_powers[9 - (rest->at - start)];
         return true;
     default: {
-        fields->half_day_clock = item.letter == 'h' || item.letter == 'K';
-        int64_t hours = fields->half_day_clock ? 12 : 24;
+        fields->full_day_clock = item.letter == 'H' || item.letter == 'k';
+        int64_t hours = fields->full_day_clock ? 24 : 12;
         int64_t first = item.letter == 'h' || item.letter == 'k';
         fields->hour = number % hours;
         return number >= first && number < first + hours;
@@ -267,15 +298,21 @@ static bool read_number(Chars *rest, Item item, Fields *fields) {
     }
 }
 
-/* The longest text that is a zone. */
-static bool read_zone(Chars *rest, Fields *fields) {
-    for (size_t length = MIN(chars_size(*rest), sizeof "UTC+00:00:00"); length > 0; length--) {
-        if (rest->at[length - 1] != ' ' && parse_zone(rest->at, length, &fields->offset)) {
-            rest->at += length;
-            return true;
-        }
+/* The longest text that is an offset or, if the letter allows, looks like a region. */
+static bool read_zone(Chars *rest, Item item, Fields *fields) {
+    size_t length = MIN(chars_size(*rest), sizeof "UTC+00:00:00");
+    int64_t offset = 0;
+    while (length > 0 && (rest->at[length - 1] == ' ' || !parse_zone(rest->at, length, &offset))) {
+        length--;
     }
-    return false;
+    size_t name = 0;
+    while (strchr("zV", item.letter) && name < chars_size(*rest) &&
+           (ascii_is_letter(rest->at[name]) || rest->at[name] == '/' || rest->at[name] == '_')) {
+        name++;
+    }
+    fields->zone = (Chars){rest->at, rest->at + MAX(length, name)};
+    rest->at = fields->zone.end;
+    return chars_size(fields->zone) > 0;
 }
 
 static bool read_item(Chars *rest, Item item, Fields *fields) {
@@ -294,6 +331,7 @@ static bool read_item(Chars *rest, Item item, Fields *fields) {
         break;
     case 'a':
         position = take_name(rest, item, half_day_names, 2);
+        fields->has_half_day = true;
         fields->afternoon = position == 1;
         break;
     case 'G':
@@ -301,7 +339,7 @@ static bool read_item(Chars *rest, Item item, Fields *fields) {
         fields->before_christ = position == 0;
         break;
     default:
-        return item.letter == ']' || read_zone(rest, fields);
+        return item.letter == ']' || read_zone(rest, item, fields);
     }
     return position >= 0;
 }
@@ -345,20 +383,27 @@ static bool date_of(int64_t year, const Fields *fields, int32_t *date) {
            date_make(year, civil.month, civil.day, date);
 }
 
-bool date_pattern_parse(const DatePattern *pattern, const char *text, size_t length,
-                        int64_t *timestamp) {
+bool date_pattern_parse_local(const DatePattern *pattern, Chars text, int64_t *timestamp,
+                              Chars *zone) {
     Fields fields = {.year = 1970};
-    if (!read_items(pattern, (Chars){text, text + length}, &fields)) {
+    if (!read_items(pattern, text, &fields) ||
+        (fields.full_day_clock && fields.has_half_day && fields.afternoon != (fields.hour >= 12))) {
         return false;
     }
     int64_t year = fields.before_christ ? 1 - fields.year : fields.year;
-    int32_t date = 0;
-    if (!date_of(year, &fields, &date)) {
-        return false;
-    }
-    int64_t hour =
-        fields.hour + (fields.afternoon && (fields.half_day_clock || fields.hour == 0) ? 12 : 0);
+    int64_t hour = fields.hour + (fields.afternoon && !fields.full_day_clock ? 12 : 0);
     int64_t time = ((hour * 60 + fields.minute) * 60 + fields.second) * MICROS_PER_SECOND +
                    fields.nanos / 1000;
-    return timestamp_make(date, time - fields.offset, timestamp);
+    int32_t date = 0;
+    *zone = fields.zone;
+    return date_of(year, &fields, &date) && timestamp_make(date, time, timestamp);
+}
+
+bool date_pattern_parse(const DatePattern *pattern, const char *text, size_t length,
+                        int64_t *timestamp) {
+    Chars zone;
+    int64_t offset = 0;
+    return date_pattern_parse_local(pattern, (Chars){text, text + length}, timestamp, &zone) &&
+           (zone.at == zone.end || parse_zone(zone.at, chars_size(zone), &offset)) &&
+           !__builtin_sub_overflow(*timestamp, offset, timestamp);
 }

@@ -23,7 +23,7 @@
 #define INTEGRAL (KIND(TINYINT) | KIND(SMALLINT) | KIND(INT) | KIND(BIGINT))
 
 typedef struct TypeClass {
-    const char *name;
+    char name[16];
     unsigned members;   /* kinds that are taken as they are */
     Type fallback;      /* what NULL becomes */
     unsigned converted; /* other kinds that become the fallback; 0 for all that implicitly can */
@@ -78,7 +78,8 @@ typedef struct Parameter {
 enum { MOST_PARAMETERS = 8 };
 
 typedef struct Form {
-    Parameter parameters[MOST_PARAMETERS], result;
+    Parameter parameters[MOST_PARAMETERS];
+    const char *result; /* read only if the form fits */
     size_t count, required;
 } Form;
 
@@ -98,10 +99,13 @@ static Parameter read_parameter(const char **at) {
         ++*at;
     }
     size_t length = (size_t)(*at - word);
+    uint64_t start =
+        load_few_bytes(word, MIN(length, 8)); /* with the length, it tells them apart */
     parameter.initial = *word;
     for (size_t i = 0; i < COUNT_OF(type_classes) && !parameter.type_class; i++) {
         const char *name = type_classes[i].name;
-        if (*name == *word && strncmp(name, word, length) == 0 && name[length] == '\0') {
+        if (load_few_bytes(name, 8) == start && name[length] == '\0' &&
+            (length <= 8 || name[length - 1] != '\0')) {
             parameter.type_class = &type_classes[i];
         }
     }
@@ -121,8 +125,8 @@ static void read_form(const char **at, Form *form) {
         form->parameters[form->count++] = parameter;
         form->required += !parameter.optional;
     }
-    take(at, '>');
-    form->result = read_parameter(at);
+    form->result = *at + 1;
+    *at = strchrnul(*at, ';');
     take(at, ';');
     take(at, ' ');
 }
@@ -175,12 +179,12 @@ static bool match_form(const Form *form, Signature *signature) {
             signature->wanted[i] = wrapped(parameter_at(form, i), shared);
         }
     }
-    const Parameter *result = &form->result;
-    Type type = result->type_class       ? result->type_class->fallback
-                : result->initial == 's' ? signature->wanted[0]
-                                         : shared;
-    signature->result = wrapped(result, type);
-    return !result->array || type.depth < ARRAY_MAX_DEPTH;
+    Parameter result = read_parameter(&(const char *){form->result});
+    Type type = result.type_class       ? result.type_class->fallback
+                : result.initial == 's' ? signature->wanted[0]
+                                        : shared;
+    signature->result = wrapped(&result, type);
+    return !result.array || type.depth < ARRAY_MAX_DEPTH;
 }
 
 const char *signature_types(Context *cx, const Signature *signature) {
@@ -266,6 +270,15 @@ Value invocation_fail(Invocation *call, const char *error_class, const char *for
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     raise_error_at(call->cx, call->span, error_class, "%s", message);
+}
+
+Value value_of_text(const Text *text) {
+    if (text->length > LONGEST_RESULT) {
+        raise_error(text->cx, "COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION",
+                    "A string would have %zu bytes; the limit is %d.", text->length,
+                    LONGEST_RESULT);
+    }
+    return value_string(string_view(text->data, text->length));
 }
 
 typedef struct Compiled {

@@ -22,7 +22,7 @@ typedef enum FunctionTrait {
     TRAIT_ORDER_MATTERS = 1 << 6,      /* an aggregate: the result depends on the order of rows */
     TRAIT_SKIPS_NULLS = 1 << 7,        /* an aggregate: a row with any NULL argument is left out */
     TRAIT_TRYING = 1 << 8,             /* a scalar that gives NULL where it would fail */
-    TRAIT_MONOTONIC = 1 << 9,          /* a scalar of one argument: a <= b implies f(a) <= f(b) */
+    TRAIT_TRIES_CASTS = 1 << 9,        /* and also where a string argument doesn't convert */
 } FunctionTrait;
 
 /* What the engine and the reference evaluator switch on. Each comment gives the types of the
@@ -95,9 +95,10 @@ typedef struct Invocation {
     const Type *types; /* of the arguments */
     Type result;
     Span span;
-    bool trying;    /* a failure gives NULL instead of an error */
-    Arena *lasting; /* for `state` */
-    void *state;    /* what a function keeps from row to row, such as a compiled pattern */
+    bool trying;       /* a failure gives NULL instead of an error */
+    Arena *lasting;    /* for what it keeps from row to row: */
+    void *state;       /* the function's own, such as a compiled pattern */
+    struct Map *zones; /* the time zones that it has met */
 } Invocation;
 
 typedef Value ScalarFunction(Invocation *call, const Value *arguments);
@@ -153,6 +154,12 @@ const char *signature_types(Context *cx, const Signature *signature); /* "int, s
 /* For `refine`: records a mismatch and returns false. */
 bool signature_reject(Context *cx, Signature *signature, const char *error_class,
                       const char *format, ...) PRINTF_LIKE(4);
+
+/* The most bytes in a string, and items in an array, that a function makes. */
+enum { LONGEST_RESULT = INT32_MAX - 15 };
+
+/* The string that `text` holds. Raises an error if that is too long. */
+Value value_of_text(const Text *text);
 
 /* What `compile` makes of `text`, kept for as long as the call's next rows bring the same text. */
 typedef void *Compiler(Invocation *call, Chars text, const Value *arguments);

@@ -6,13 +6,7 @@
 
 #include "types/value.h"
 
-bool parse_boolean(const char *text, size_t length,
-                   bool *result); /* true t yes y 1, and opposites */
 bool parse_integer(const char *text, size_t length, int64_t *result);
-
-/* Also NaN, Inf and Infinity in any case, and Java's suffixes: 1.5f, 1.5d. */
-bool parse_double(const char *text, size_t length, double *result);
-bool parse_float(const char *text, size_t length, float *result);
 
 typedef enum Parsed { PARSED, PARSED_MALFORMED, PARSED_OUT_OF_RANGE } Parsed;
 
@@ -36,7 +30,8 @@ bool parse_zone(const char *text, size_t length, int64_t *offset);
  * units of `type`; or that whole literal. */
 bool parse_interval(const char *text, size_t length, Type type, int64_t *result);
 
-/* Whichever of the above suits `type`, with its range checked. A string points into `text`. */
+/* Any type but an array, with its range checked. A string points into `text`. A boolean is true, t,
+ * yes, y, 1 or an opposite. A double may be NaN, Inf or Infinity, or end in Java's f or d. */
 Parsed parse_value(const char *text, size_t length, Type type, Value *result);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-bool parse_boolean(const char *text, size_t length, bool *result) {
+static bool parse_boolean(const char *text, size_t length, int64_t *result) {
     static const char *const words[] = {"true", "false", "t", "f", "1", "0", "yes", "no", "y", "n"};
     Chars chars = chars_trimmed(text, length);
     for (size_t i = 0; i < COUNT_OF(words); i++) {
@@ -143,17 +143,6 @@ static inline bool parse_real(const char *text, size_t length, bool single, doub
     return true;
 }
 
-bool parse_double(const char *text, size_t length, double *result) {
-    return parse_real(text, length, false, result);
-}
-
-bool parse_float(const char *text, size_t length, float *result) {
-    double real = 0;
-    bool parsed = parse_real(text, length, true, &real);
-    *result = (float)real;
-    return parsed;
-}
-
 static inline Parsed numeral_to_decimal(Numeral numeral, Type type, Int128 *result) {
     Int128 digits = numeral.number.digits;
     if (numeral.number.scale == type.scale) {
@@ -192,12 +181,9 @@ Parsed parse_value(const char *text, size_t length, Type type, Value *result) {
     *result = value_decimal(0);
     bool parsed = false;
     switch (type.kind) {
-    case TYPE_BOOLEAN: {
-        bool truth = false;
-        parsed = parse_boolean(text, length, &truth);
-        result->integer = truth;
+    case TYPE_BOOLEAN:
+        parsed = parse_boolean(text, length, &result->integer);
         break;
-    }
     case TYPE_TINYINT:
     case TYPE_SMALLINT:
     case TYPE_INT:

@@ -2,6 +2,7 @@
  * The C library can't serve here, since its zone is one setting for the whole process. */
 #include "types/time_zone.h"
 
+#include "base/map.h"
 #include "base/system.h"
 #include "types/calendar.h"
 #include "types/parse.h"
@@ -14,6 +15,7 @@ typedef struct YearlyChange {
 } YearlyChange;
 
 struct TimeZone {
+    String name;
     size_t count;
     int64_t *changes; /* in seconds since 1970 */
     int64_t *offsets; /* before each change, and after the last */
@@ -106,14 +108,14 @@ static bool take_block(Chars *rest, size_t time_size, Block *block) {
     return true;
 }
 
-static bool read_zone_file(Context *cx, Chars rest, TimeZone *zone) {
+static bool read_zone_file(Context *cx, Arena *arena, Chars rest, TimeZone *zone) {
     Block block;
     if (!take_block(&rest, 4, &block) || !take_block(&rest, 8, &block)) {
         return false;
     }
     zone->count = block.time_count;
-    zone->changes = NEW_ARRAY(cx, int64_t, zone->count);
-    zone->offsets = NEW_ARRAY(cx, int64_t, zone->count + 1);
+    zone->changes = arena_allocate(cx, arena, zone->count * sizeof(int64_t));
+    zone->offsets = arena_allocate(cx, arena, (zone->count + 1) * sizeof(int64_t));
     for (size_t i = 0; i <= zone->count; i++) {
         size_t kind = i == 0 ? 0 : (unsigned char)block.kind_numbers[i - 1];
         if (kind >= block.kind_count) {
@@ -128,12 +130,23 @@ static bool read_zone_file(Context *cx, Chars rest, TimeZone *zone) {
     return true;
 }
 
+/* ---- Names ---- */
+
 /* Java's abbreviations, which Spark accepts too. */
 static const char *full_name(const char *name) {
+    // clang-format off
     static const char *const names[][2] = {
-        {"PST", "America/Los_Angeles"}, {"CST", "America/Chicago"}, {"AST", "America/Anchorage"},
-        {"BET", "America/Sao_Paulo"},   {"ECT", "Europe/Paris"},    {"IST", "Asia/Kolkata"},
-        {"CTT", "Asia/Shanghai"},       {"JST", "Asia/Tokyo"},      {"AET", "Australia/Sydney"}};
+        {"ACT", "Australia/Darwin"},     {"AET", "Australia/Sydney"},    {"AGT", "America/Argentina/Buenos_Aires"},
+        {"ART", "Africa/Cairo"},         {"AST", "America/Anchorage"},   {"BET", "America/Sao_Paulo"},
+        {"BST", "Asia/Dhaka"},           {"CAT", "Africa/Harare"},       {"CNT", "America/St_Johns"},
+        {"CST", "America/Chicago"},      {"CTT", "Asia/Shanghai"},       {"EAT", "Africa/Addis_Ababa"},
+        {"ECT", "Europe/Paris"},         {"EST", "Etc/GMT+5"},           {"HST", "Etc/GMT+10"},
+        {"IST", "Asia/Kolkata"},         {"JST", "Asia/Tokyo"},          {"IET", "America/Indiana/Indianapolis"},
+        {"MIT", "Pacific/Apia"},         {"MST", "Etc/GMT+7"},           {"NET", "Asia/Yerevan"},
+        {"NST", "Pacific/Auckland"},     {"PLT", "Asia/Karachi"},        {"PNT", "America/Phoenix"},
+        {"PRT", "America/Puerto_Rico"},  {"PST", "America/Los_Angeles"}, {"SST", "Pacific/Guadalcanal"},
+        {"VST", "Asia/Ho_Chi_Minh"}};
+    // clang-format on
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(name, names[i][0]) == 0) {
             return names[i][1];
@@ -142,35 +155,55 @@ static const char *full_name(const char *name) {
     return name;
 }
 
-static const TimeZone *time_zone_find(Context *cx, Chars name) {
-    TimeZone *zone = NEW(cx, TimeZone);
-    zone->offsets = NEW(cx, int64_t);
-    if (parse_zone(name.at, chars_size(name), zone->offsets)) {
-        return zone;
+/* Empty if there is no such region. With no dot in it, a name can't lead out of the folder. Those
+ * that start with a small letter, such as "localtime", are the system's own. */
+static Text region_file(Context *cx, Chars name) {
+    bool valid = name.at < name.end && *name.at >= 'A' && *name.at <= 'Z';
+    for (const char *at = name.at; valid && at < name.end; at++) {
+        valid = ascii_is_letter(*at) || ascii_is_digit(*at) || (*at && strchr("/_+-", *at));
     }
-    /* With no dot in it, a name can't lead out of the folder. */
-    for (const char *at = name.at; at < name.end; at++) {
-        if (!ascii_is_letter(*at) && !ascii_is_digit(*at) && (!*at || !strchr("/_+-", *at))) {
-            return NULL;
-        }
+    if (!valid) {
+        return text_make(cx);
     }
     const char *path = string_format(cx, "/usr/share/zoneinfo/%s",
                                      full_name(string_copy_bytes(cx, name.at, chars_size(name))));
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return NULL;
-    }
-    Text file = file_read(cx, path);
-    return read_zone_file(cx, (Chars){file.data, file.data + file.length}, zone) ? zone : NULL;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? file_read(cx, path)
+                                                               : text_make(cx);
 }
 
-static void *find_zone(Invocation *call, Chars name, const Value *arguments) {
-    (void)arguments;
-    return (void *)time_zone_find(call->cx, name);
+static bool time_zone_load(Context *cx, Arena *arena, Chars name, TimeZone *zone) {
+    int64_t offset = 0;
+    if (parse_zone(name.at, chars_size(name), &offset)) {
+        zone->offsets = arena_allocate(cx, arena, sizeof offset);
+        zone->offsets[0] = offset;
+        return true;
+    }
+    Text file = region_file(cx, name);
+    return file.length > 0 &&
+           read_zone_file(cx, arena, (Chars){file.data, file.data + file.length}, zone);
 }
 
 const TimeZone *time_zone_for_call(Invocation *call, String name) {
-    return compiled_once(call, &name, find_zone, NULL);
+    Context *cx = call->cx;
+    uint64_t hash = string_hash(&name);
+    TimeZone *zone = call->zones ? map_get(call->zones, hash) : NULL;
+    if (zone && string_equal(&zone->name, &name)) {
+        return zone;
+    }
+    TimeZone loaded = {0};
+    if (!time_zone_load(cx, call->lasting, chars_of(&name), &loaded)) {
+        return NULL;
+    }
+    Arena *scratch = cx->arena;
+    cx->arena = call->lasting;
+    call->zones = call->zones ? call->zones : NEW(cx, Map);
+    zone = NEW(cx, TimeZone);
+    *zone = loaded;
+    zone->name = value_copy(cx, cx->arena, type_of(TYPE_STRING), value_string(name)).string;
+    map_put(cx, call->zones, hash, zone);
+    cx->arena = scratch;
+    return zone;
 }
 
 /* ---- Offsets ---- */
@@ -204,4 +237,11 @@ int64_t time_zone_local_offset(const TimeZone *zone, int64_t local) {
     bool changed = time_zone_offset(zone, local - before) != before &&
                    time_zone_offset(zone, local - after) == after;
     return changed ? after : before;
+}
+
+bool time_zone_apply(Invocation *call, Chars name, int64_t *timestamp) {
+    const TimeZone *zone = time_zone_for_call(call, chars_value(name).string);
+    return zone && (call->result.kind == TYPE_TIMESTAMP_NTZ ||
+                    !__builtin_sub_overflow(*timestamp, time_zone_local_offset(zone, *timestamp),
+                                            timestamp));
 }

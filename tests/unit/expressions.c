@@ -1,4 +1,5 @@
-/* The batch evaluator against the row evaluator, on random expressions over every encoding. */
+/* Random expressions: the batch evaluator against the row evaluator over every encoding, and both
+ * against what the optimizer is told of them. */
 #include "support/test.h"
 
 #include "base/system.h"
@@ -6,7 +7,9 @@
 #include "expr/evaluate.h"
 #include "expr/registry.h"
 #include "sql/notation.h"
+#include "tree/properties.h"
 #include "tree/typing.h"
+#include "types/calendar.h"
 #include "types/cast.h"
 #include "types/decimal.h"
 
@@ -64,12 +67,20 @@ static Value random_value(World *world, Type type) {
                                           "é世界",
                                           "abcdefghijklm",
                                           "abcdefghijklmn ÉB",
-                                          " a,b,c,aaaaaaaaaaaaaaaaaaaaaab "};
+                                          " a,b,c,aaaaaaaaaaaaaaaaaaaaaab ",
+                                          "UTC",
+                                          "yyyy",
+                                          "#,##0.0",
+                                          "%s%5d",
+                                          "[a[b]&&",
+                                          "(a)|\\"};
     static const double reals[] = {
         0.0, -0.0, 1.5, -2.25, 7, 1e30, __builtin_nan(""), __builtin_inf()};
     int64_t small = (int64_t)below(world, 16) - 4;
     bool extreme = world->extreme && below(world, 8) == 0;
     switch (type.kind) {
+    case TYPE_VOID:
+        return value_null();
     case TYPE_BOOLEAN:
         return value_integer(small & 1);
     case TYPE_STRING:
@@ -83,16 +94,19 @@ static Value random_value(World *world, Type type) {
     case TYPE_DECIMAL:
         return value_decimal(extreme ? (decimal_powers[1 + below(world, type.precision)] - 1) *
                                            (small & 1 ? 1 : -1)
-                                     : small * 25);
+                                     : small * 25 % decimal_powers[type.precision]);
     case TYPE_ARRAY: {
         Value *items = NEW_ARRAY(world->cx, Value, 3);
         for (int i = 0; i < 3; i++) {
-            items[i] = below(world, 5) ? value_integer((int64_t)below(world, 3)) : value_null();
+            Value item = type.leaf == TYPE_INT && type.depth == 1
+                             ? value_integer((int64_t)below(world, 3))
+                             : random_value(world, type_element(type));
+            items[i] = below(world, 5) ? item : value_null();
         }
         return value_array(items, below(world, 4));
     }
     case TYPE_DAY_TIME:
-        return value_integer(small * 86400000000);
+        return value_integer((extreme ? 106751991 : small) * MICROS_PER_DAY);
     default:
         return value_integer(!extreme    ? small
                              : small & 1 ? type_largest(type)
@@ -407,10 +421,14 @@ static World world_make(Context *cx) {
     return world;
 }
 
+static long trial_count(void) {
+    const char *asked = getenv("PLANLAB_TRIALS");
+    return asked ? strtol(asked, NULL, 10) : 2500;
+}
+
 TEST(batches_agree_with_rows) {
     World world = world_make(cx);
-    const char *more = getenv("PLANLAB_TRIALS");
-    long trials = more ? strtol(more, NULL, 10) : 2500;
+    long trials = trial_count();
     long compared = 0;
     Arena *arena = cx->arena = arena_child(cx, cx->arena);
     for (long i = 0; i < trials; i++, arena_reset(arena)) {
@@ -428,6 +446,105 @@ TEST(batches_agree_with_rows) {
         }
     }
     assert_true(compared > 3 * trials);
+}
+
+/* ---- Traits ---- */
+
+typedef struct Folding {
+    Node *expression;
+    Value value;
+} Folding;
+
+static void fold(Context *cx, void *argument) {
+    Folding *folding = argument;
+    folding->value = evaluate_constant(cx, folding->expression);
+}
+
+static bool fits_type(Type type, Value value) {
+    if (value.is_null || type_layout(type) > LAYOUT_INT128) {
+        return true;
+    }
+    return type.kind == TYPE_DECIMAL   ? decimal_fits(value.decimal, type.precision)
+           : type.kind == TYPE_BOOLEAN ? value.integer == 0 || value.integer == 1
+                                       : type_holds(type, value.integer);
+}
+
+/* Of an operation on literals: it fails or is NULL only where the optimizer expects that. */
+static void check_traits(Context *cx, Node *operation) {
+    Folding folding = {operation, value_null()};
+    if (!protect(cx, fold, &folding)) {
+        if (!can_fail(operation)) {
+            fail_msg("%s fails: %s", node_text(cx, operation), cx->error.message);
+        }
+    } else if (!fits_type(operation->type, folding.value) ||
+               (folding.value.is_null && !expr_nullable_over(cx, operation, make_one_row(cx)))) {
+        fail_msg("%s gives %s", node_text(cx, operation),
+                 value_text(cx, operation->type, folding.value));
+    }
+}
+
+static Type any_type(World *world) {
+    static const Type others[] = {{.kind = TYPE_TIMESTAMP_NTZ},
+                                  {TYPE_YEAR_MONTH, UNIT_YEAR, UNIT_MONTH, 0, 0},
+                                  {TYPE_DAY_TIME, UNIT_HOUR, UNIT_SECOND, 0, 0},
+                                  {.kind = TYPE_INT},
+                                  {.kind = TYPE_STRING}};
+    int precision = 1 + (int)below(world, DECIMAL_MAX_PRECISION);
+    return below(world, 3) == 0   ? others[below(world, COUNT_OF(others))]
+           : below(world, 4) == 0 ? type_decimal(precision, (int)below(world, precision + 1))
+                                  : random_type(world);
+}
+
+/* NULL if the function doesn't take the arguments that came up. */
+static Node *call_on_literals(World *world, const Function *function) {
+    NodeBuilder arguments = {0};
+    for (size_t count = below(world, below(world, 4) ? 4 : 8); arguments.count < count;) {
+        PUSH(world->cx, arguments, random_literal(world, any_type(world)));
+    }
+    Signature signature = signature_of(world->cx, node_list(arguments));
+    if (!function_resolve(world->cx, function, &signature)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < arguments.count; i++) {
+        arguments.items[i] = random_literal(world, signature.wanted[i]);
+    }
+    Node *call = make_call(world->cx, function, node_list(arguments));
+    return node_resolved(call) ? call : NULL;
+}
+
+TEST(functions_have_the_traits_of_their_rows) {
+    World world = world_make(cx);
+    world.extreme = true;
+    long checked = 0;
+    Arena *arena = cx->arena = arena_child(cx, cx->arena);
+    for (long i = 0; i < 60 * trial_count(); i++, arena_reset(arena)) {
+        Node *call = call_on_literals(&world, world.functions[i % world.function_count]);
+        if (call) {
+            check_traits(cx, call);
+            checked++;
+        }
+    }
+    assert_true(checked > 4 * trial_count());
+}
+
+TEST(casts_do_what_coercion_says) {
+    World world = world_make(cx);
+    world.extreme = true;
+    Arena *arena = cx->arena = arena_child(cx, cx->arena);
+    for (long i = 0; i < 20 * trial_count(); i++, arena_reset(arena)) {
+        Type from = any_type(&world);
+        Type to = any_type(&world);
+        Value a = random_value(&world, from);
+        Value b = random_value(&world, from);
+        if (cast_allowed(from, to)) {
+            check_traits(cx, make_cast(cx, make_literal(cx, a, from), to));
+        }
+        if (cast_allowed(from, to) && cast_is_lossless(from, to)) {
+            assert_int_equal(
+                value_compare(to, cast_value(cx, from, to, a), cast_value(cx, from, to, b)),
+                value_compare(from, a, b));
+        }
+    }
 }
 
 /* ---- LIKE ---- */
@@ -495,6 +612,8 @@ TEST(the_manual_names_each_function) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(batches_agree_with_rows),
+        cmocka_unit_test(functions_have_the_traits_of_their_rows),
+        cmocka_unit_test(casts_do_what_coercion_says),
         cmocka_unit_test(like_matches_its_definition),
         cmocka_unit_test(a_narrower_bound_lies_on_the_right_side),
         cmocka_unit_test(the_manual_names_each_function),

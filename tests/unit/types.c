@@ -54,10 +54,11 @@ TEST(reals_parse_to_the_nearest) {
     for (int i = 0; i < 20000; i++) {
         int digits = (int)random_below(&seed, 45);
         const char *text = string_format(cx, i % 2 ? "%.*e" : "%.*f", digits, random_double(&seed));
-        double real = 0;
-        float single = 0;
-        assert_true(parse_double(text, strlen(text), &real) && real == strtod(text, NULL));
-        assert_true(parse_float(text, strlen(text), &single) && single == strtof(text, NULL));
+        Value value;
+        assert_int_equal(parse_value(text, strlen(text), type_of(TYPE_DOUBLE), &value), PARSED);
+        assert_true(value.real == strtod(text, NULL));
+        assert_int_equal(parse_value(text, strlen(text), type_of(TYPE_FLOAT), &value), PARSED);
+        assert_true(value.real == strtof(text, NULL));
     }
 }
 

@@ -87,7 +87,8 @@ static bool sequence_item(const Invocation *call, int64_t start, int64_t step, i
     TypeKind unit = call->count > 2 ? call->types[2].kind : is_date ? TYPE_DAY_TIME : TYPE_BIGINT;
     if (unit != TYPE_YEAR_MONTH) {
         Int128 distance = (Int128)step * position;
-        *item = start + (is_date ? distance / MICROS_PER_DAY : distance);
+        *item = start +
+                (is_date ? distance / MICROS_PER_DAY - (distance % MICROS_PER_DAY < 0) : distance);
         return true;
     }
     int32_t date = 0;
@@ -108,10 +109,10 @@ SCALAR(sequence) {
         return copy_of(call, &(Array){arguments, 1}, 1);
     }
     if (step == 0 || (step > 0) != (start < stop) ||
-        (is_date && !by_months && step % MICROS_PER_DAY != 0)) {
+        (is_date && !by_months && step / MICROS_PER_DAY == 0)) {
         return invocation_fail(call, "INVALID_PARAMETER_VALUE.SEQUENCE_STEP",
-                               "The step of `sequence` must lead from the start to the stop, in "
-                               "whole days for dates.");
+                               "The step of `sequence` must lead from the start to the stop, and "
+                               "be a day or more for dates.");
     }
     Int128 shortest_step = by_months ? (Int128)step * 28 * MICROS_PER_DAY : step;
     Int128 steps = ((Int128)stop - start) * (is_date ? MICROS_PER_DAY : 1) / shortest_step;
@@ -239,7 +240,7 @@ SCALAR(array_join) {
         }
         check_result_size(call, text.length, "bytes");
     }
-    return text_value(&text);
+    return value_of_text(&text);
 }
 
 /* ---- Order ---- */

@@ -18,7 +18,8 @@ static bool has_case(int32_t point) { return utf8proc_tolower(point) != utf8proc
 static void add_capital(Text *text, int32_t point, LetterCase wanted) {
     int32_t parts[4];
     utf8proc_ssize_t count = 1;
-    if (utf8proc_category(point) == UTF8PROC_CATEGORY_LL) {
+    utf8proc_category_t category = utf8proc_category(point);
+    if (category == UTF8PROC_CATEGORY_LL || (category == UTF8PROC_CATEGORY_LT && wanted == UPPER)) {
         count = utf8proc_decompose_char(point, parts, COUNT_OF(parts), UTF8PROC_CASEFOLD, NULL);
     }
     if (count < 2) {
@@ -53,7 +54,7 @@ static Value recase(Invocation *call, Chars chars, LetterCase wanted) {
         }
         before = point;
     }
-    return text_value(&text);
+    return value_of_text(&text);
 }
 
 /* Eight ASCII characters at once: bit 7 of a sum tells on which side of a letter a byte lies. */
@@ -108,9 +109,10 @@ SCALAR(initcap) {
         return recase(call, chars, TITLE);
     }
     char *out = string_space(call, chars_size(chars));
-    for (size_t i = 0; i < chars_size(chars); i++) {
-        out[i] =
-            i == 0 || chars.at[i - 1] == ' ' ? ascii_upper(chars.at[i]) : ascii_lower(chars.at[i]);
+    char before = ' ';
+    for (size_t i = 0; i < chars_size(chars); before = chars.at[i++]) {
+        bool begins_word = (before == ' ') & ascii_is_letter(chars.at[i]);
+        out[i] = (char)(ascii_lower(chars.at[i]) - 32 * begins_word);
     }
     return chars_value((Chars){out, out + chars_size(chars)});
 }

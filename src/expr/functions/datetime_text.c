@@ -3,6 +3,7 @@
 #include "types/calendar.h"
 #include "types/cast.h"
 #include "types/date_pattern.h"
+#include "types/time_zone.h"
 
 enum { WRITES, READS };
 
@@ -28,35 +29,37 @@ SCALAR(format_point) {
     Text text = text_make(call->cx);
     date_pattern_format(pattern_in(call, arguments),
                         (int64_t)((uint64_t)arguments[0].integer * factor), &text);
-    return text_value(&text);
+    return value_of_text(&text);
+}
+
+static bool parse_by_pattern(Invocation *call, const Value *arguments, int64_t *timestamp) {
+    Chars zone;
+    return date_pattern_parse_local(pattern_in(call, arguments), chars_in(&arguments[0]), timestamp,
+                                    &zone) &&
+           (zone.at == zone.end || time_zone_apply(call, zone, timestamp));
 }
 
 /* To a date, a timestamp or seconds since 1970. With no pattern, the first two are casts. */
 SCALAR(parse_point) {
     bool seconds = call->result.kind == TYPE_BIGINT;
-    int64_t timestamp = call->count > 0 ? arguments[0].integer : call->cx->started_at;
-    if (call->count == 1 && !seconds) {
+    TypeKind source = call->count > 0 ? call->types[0].kind : TYPE_TIMESTAMP;
+    if (!seconds && (call->count == 1 || source != TYPE_STRING)) {
         return scalar_cast(call, arguments);
     }
-    if (call->count > 0 && call->types[0].kind == TYPE_STRING &&
-        !date_pattern_parse(pattern_in(call, arguments), string_data(&arguments[0].string),
-                            arguments[0].string.length, &timestamp)) {
-        return call->trying
-                   ? value_null()
-                   : invocation_fail(call, "CANNOT_PARSE_TIMESTAMP",
-                                     "%s is no point in time by the pattern %s. Use "
-                                     "`try_to_timestamp` to get NULL instead.",
-                                     value_for_message(call->cx, call->types[0], arguments[0]),
-                                     value_for_message(call->cx, call->types[0],
-                                                       pattern_text(call, arguments)));
+    int64_t timestamp = integer_or(call, arguments, 0, call->cx->started_at);
+    if (source != TYPE_STRING || parse_by_pattern(call, arguments, &timestamp)) {
+        return value_integer(seconds                          ? timestamp / MICROS_PER_SECOND
+                             : call->result.kind == TYPE_DATE ? timestamp_date(timestamp)
+                                                              : timestamp);
     }
-    if (call->count > 0 && call->types[0].kind == TYPE_DATE) {
-        return arguments[0];
+    if (call->trying) {
+        return value_null();
     }
-    if (seconds) {
-        return value_integer(floor_divide(timestamp, MICROS_PER_SECOND));
-    }
-    return value_integer(call->result.kind == TYPE_DATE ? timestamp_date(timestamp) : timestamp);
+    return invocation_fail(
+        call, "CANNOT_PARSE_TIMESTAMP",
+        "%s is no point in time by the pattern %s. Use `try_to_timestamp` to get NULL instead.",
+        value_for_message(call->cx, call->types[0], arguments[0]),
+        value_for_message(call->cx, call->types[0], pattern_text(call, arguments)));
 }
 
 SCALAR(short_name) {

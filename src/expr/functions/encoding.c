@@ -25,7 +25,7 @@ SCALAR(character) {
     if (arguments[0].integer >= 0) {
         text_add_code_point(&text, (int32_t)(arguments[0].integer & 255));
     }
-    return text_value(&text);
+    return value_of_text(&text);
 }
 
 static Value in_radix(Invocation *call, uint64_t number, uint64_t radix, bool negative) {
@@ -145,6 +145,17 @@ SCALAR(checksum) {
                                         arguments[0].string.length));
 }
 
+/* SHA-256 from another starting state, and cut short (FIPS 180-4). */
+static void sha224(const uint8_t *bytes, size_t size, char *out) {
+    static const uint32_t start[] = {0xC1059ED8, 0x367CD507, 0x3070DD17, 0xF70E5939,
+                                     0xFFC00B31, 0x68581511, 0x64F98FA7, 0xBEFA4FA4};
+    SHA2_CTX hash;
+    SHA256Init(&hash);
+    memcpy(&hash.state, start, sizeof start);
+    SHA256Update(&hash, bytes, size);
+    SHA256End(&hash, out)[224 / 4] = '\0';
+}
+
 /* The variant is the number of bits, unless an argument gives it. */
 SCALAR(digest) {
     const uint8_t *bytes = (const uint8_t *)string_data(&arguments[0].string);
@@ -155,10 +166,10 @@ SCALAR(digest) {
         (bits == 128 ? MD5Data : SHA1Data)(bytes, size, out);
     } else if (bits == 0 || bits == 256 || bits == 384 || bits == 512) {
         (bits == 512 ? SHA512Data : bits == 384 ? SHA384Data : SHA256Data)(bytes, size, out);
+    } else if (bits == 224) {
+        sha224(bytes, size, out);
     } else {
-        return bits != 224 ? value_null()
-                           : invocation_fail(call, "UNSUPPORTED_FEATURE",
-                                             "`sha2` has 256, 384 and 512 bits, but not 224.");
+        return value_null();
     }
     return value_string(string_view(out, strlen(out)));
 }
@@ -175,7 +186,7 @@ const Function encoding_functions[] = {
     FUNCTION("unbase64", "string -> binary", unbase64, STRICT | FAILS),
     FUNCTION("md5", "binary -> string", digest, STRICT, .variant = 128),
     FUNCTION("sha1", "binary -> string", digest, STRICT, .aliases = "sha", .variant = 160),
-    FUNCTION("sha2", "binary, int -> string", digest, PARTIAL | FAILS),
+    FUNCTION("sha2", "binary, int -> string", digest, PARTIAL),
     FUNCTION("crc32", "binary -> bigint", checksum, STRICT),
     {0},
 };

@@ -9,6 +9,13 @@ static inline bool bytes_equal(const char *a, const char *b, size_t size) {
     return size <= 8 ? load_few_bytes(a, size) == load_few_bytes(b, size) : memcmp(a, b, size) == 0;
 }
 
+static inline bool take_chars(Chars *text, Chars wanted) {
+    bool found = chars_size(*text) >= chars_size(wanted) &&
+                 bytes_equal(text->at, wanted.at, chars_size(wanted));
+    text->at += found ? chars_size(wanted) : 0;
+    return found;
+}
+
 #if defined(__SSE2__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #include <emmintrin.h>
 

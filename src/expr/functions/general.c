@@ -97,44 +97,55 @@ static uint32_t murmur3(uint64_t bytes, uint32_t hash) {
     return hash ^ hash >> 16;
 }
 
-static uint64_t *generator(Invocation *call, const Value *arguments) {
+typedef struct Generator {
+    uint64_t state;
+    double spare_normal; /* NaN if there is none */
+} Generator;
+
+static Generator *generator_of(Invocation *call, const Value *arguments) {
     if (!call->state) {
-        uint64_t *state = call->state = arena_allocate(call->cx, call->lasting, sizeof *state);
-        uint64_t seed = call->count == 0       ? hash_mix(clock_nanoseconds(), (uintptr_t)state)
+        Generator *generator = call->state =
+            arena_allocate(call->cx, call->lasting, sizeof *generator);
+        uint64_t seed = call->count == 0       ? hash_mix(clock_nanoseconds(), (uintptr_t)generator)
                         : arguments[0].is_null ? 0
                                                : (uint64_t)arguments[0].integer;
         uint64_t bytes = __builtin_bswap64(seed + call->cx->worker);
         uint32_t low = murmur3(bytes, 0x3C074A61);
-        *state = (uint64_t)murmur3(bytes, low) << 32 | low;
+        *generator = (Generator){(uint64_t)murmur3(bytes, low) << 32 | low, NAN};
     }
     return call->state;
 }
 
-static uint64_t next_bits(uint64_t *state, int count) {
-    *state ^= *state << 21;
-    *state ^= *state >> 35;
-    *state ^= *state << 4;
-    return *state & ((UINT64_C(1) << count) - 1);
+static uint64_t next_bits(Generator *generator, int count) {
+    generator->state ^= generator->state << 21;
+    generator->state ^= generator->state >> 35;
+    generator->state ^= generator->state << 4;
+    return generator->state & ((UINT64_C(1) << count) - 1);
 }
 
-static double next_fraction(uint64_t *state) {
-    uint64_t high = next_bits(state, 26);
-    return (double)((high << 27) + next_bits(state, 27)) * 0x1p-53;
+static double next_fraction(Generator *generator) {
+    uint64_t high = next_bits(generator, 26);
+    return (double)((high << 27) + next_bits(generator, 27)) * 0x1p-53;
 }
 
-SCALAR(uniform) { return value_real(next_fraction(generator(call, arguments))); }
+SCALAR(uniform) { return value_real(next_fraction(generator_of(call, arguments))); }
 
-/* Marsaglia's polar method. */
+/* Marsaglia's polar method, which yields two numbers at a time. */
 SCALAR(normal) {
-    uint64_t *state = generator(call, arguments);
-    for (;;) {
-        double x = 2 * next_fraction(state) - 1;
-        double y = 2 * next_fraction(state) - 1;
+    Generator *generator = generator_of(call, arguments);
+    double result = generator->spare_normal;
+    generator->spare_normal = NAN;
+    while (isnan(result)) {
+        double x = 2 * next_fraction(generator) - 1;
+        double y = 2 * next_fraction(generator) - 1;
         double square = x * x + y * y;
         if (square > 0 && square < 1) {
-            return value_real(x * sqrt(-2 * log(square) / square));
+            double factor = sqrt(-2 * log(square) / square);
+            result = x * factor;
+            generator->spare_normal = y * factor;
         }
     }
+    return value_real(result);
 }
 
 /* ---- Errors ---- */

@@ -78,5 +78,5 @@ bool fails_on_pattern(Context *cx, const Function *function, const Signature *si
                        .types = signature->given,
                        .result = signature->result,
                        .lasting = cx->arena};
-    return !protect(cx, run_trial, &(Trial){call, arguments});
+    return !try_to(cx, run_trial, &(Trial){call, arguments});
 }

@@ -9,8 +9,9 @@
 
 // clang-format off
 #define FUNCTION_TABLES(X) \
-    X(aggregate) X(array) X(bit) X(case) X(datetime) X(datetime_text) X(encoding) X(formatting) \
-    X(general) X(like) X(math) X(operator) X(regex) X(search) X(string)
+    X(aggregate) X(array) X(bit) X(case) X(datetime) X(datetime_field) X(datetime_text) \
+    X(encoding) X(format_number) X(format_string) X(general) X(like) X(math) X(operator) X(regex) \
+    X(search) X(string)
 // clang-format on
 #define X(topic) extern const Function topic##_functions[];
 FUNCTION_TABLES(X)
@@ -41,9 +42,6 @@ enum {
 
 static inline int variant_of(const Invocation *call) { return call->function->variant; }
 static inline Chars chars_in(const Value *value) { return chars_of(&value->string); }
-static inline Value text_value(const Text *text) {
-    return value_string(string_view(text->data, text->length));
-}
 
 static inline int64_t integer_or(const Invocation *call, const Value *arguments, size_t position,
                                  int64_t otherwise) {
@@ -58,8 +56,7 @@ static inline int64_t saturated(double real) {
                             : (int64_t)real;
 }
 
-/* The most bytes in a string and items in an array. These raise an error past it. */
-enum { LONGEST_RESULT = INT32_MAX - 15 };
+/* These raise an error past LONGEST_RESULT. */
 void check_result_size(Invocation *call, uint64_t size, const char *units);
 char *string_space(Invocation *call, uint64_t size);
 Value *array_space(Invocation *call, uint64_t count);
@@ -84,6 +81,7 @@ Value concat_arrays(Invocation *call, const Value *arguments);
 Value reverse_array(Invocation *call, const Value *arguments);
 Value extreme_value(Invocation *call, const Value *arguments);
 const char *date_part_function(const Value *name); /* "year" for 'yr'; NULL if there is none */
+Value checked_moment(Invocation *call, bool valid, Int128 result); /* or DATETIME_OVERFLOW */
 Value string_in_case(Invocation *call, const String *string, bool upper);
 
 #endif

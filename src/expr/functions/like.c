@@ -4,13 +4,6 @@
 #include "expr/functions/find.h"
 #include "expr/functions/library.h"
 
-static bool take_chars(Chars *text, Chars wanted) {
-    bool found = chars_size(*text) >= chars_size(wanted) &&
-                 bytes_equal(text->at, wanted.at, chars_size(wanted));
-    text->at += found ? chars_size(wanted) : 0;
-    return found;
-}
-
 LikePattern *like_compile(Context *cx, Chars pattern, Chars escape) {
     char *bytes = allocate(cx, chars_size(pattern));
     bool *any = NEW_ARRAY(cx, bool, chars_size(pattern));
@@ -117,9 +110,13 @@ static void *compile_pattern(Invocation *call, Chars text, const Value *argument
     Value source = variant_of(call) ? string_in_case(call, &original.string, false) : original;
     LikePattern *pattern = like_compile(call->cx, chars_in(&source), chars_in(&escape));
     if (!pattern) {
-        invocation_fail(call, "INVALID_FORMAT.ESC_IN_THE_MIDDLE",
-                        "In the pattern %s, the escape character must come before itself, %% or _.",
-                        value_for_message(call->cx, call->types[1], original));
+        Chars shorter = chars_in(&source);
+        shorter.end = utf8_last(shorter);
+        bool at_end = like_compile(call->cx, shorter, chars_in(&escape)) != NULL;
+        invocation_fail(
+            call, at_end ? "INVALID_FORMAT.ESC_AT_THE_END" : "INVALID_FORMAT.ESC_IN_THE_MIDDLE",
+            "In the pattern %s, the escape character must come before itself, %% or _.",
+            value_for_message(call->cx, call->types[1], original));
     }
     return pattern;
 }

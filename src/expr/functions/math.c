@@ -231,10 +231,14 @@ SCALAR(factorial) {
     return value_integer(product);
 }
 
+static double as_real(Type type, Value value) {
+    return type_is_interval(type) ? (double)value.integer : value.real;
+}
+
 SCALAR(width_bucket) {
-    double value = arguments[0].real;
-    double first = arguments[1].real;
-    double last = arguments[2].real;
+    double value = as_real(call->types[0], arguments[0]);
+    double first = as_real(call->types[1], arguments[1]);
+    double last = as_real(call->types[2], arguments[2]);
     int64_t count = arguments[3].integer;
     if (count <= 0 || count == INT64_MAX || isnan(value) || first == last || !isfinite(first) ||
         !isfinite(last)) {
@@ -249,6 +253,7 @@ SCALAR(width_bucket) {
         MIN(past ? count : saturated((double)count * (value - first) / (last - first)), count) + 1);
 }
 
+#define BUCKET_FORM(type) type ", " type ", " type ", bigint -> bigint"
 #define ROUND_FORMS "numeric, int!? -> same"
 #define DIRECTED_FORMS "=decimal -> _; =bigint -> bigint; double -> bigint; numeric, =int! -> _"
 #define ROUNDING(name, forms, how, refinement, ...)                                                \
@@ -278,7 +283,8 @@ const Function math_functions[] = {
     FUNCTION("pi", "-> double", pi, TRAIT_NEVER_NULL),
     FUNCTION("e", "-> double", euler, TRAIT_NEVER_NULL),
     FUNCTION("factorial", "int -> bigint", factorial, PARTIAL),
-    FUNCTION("width_bucket", "double, double, double, bigint -> bigint", width_bucket, PARTIAL),
+    FUNCTION("width_bucket", BUCKET_FORM("double") "; " BUCKET_FORM("year_month") "; " BUCKET_FORM("day_time"),
+             width_bucket, PARTIAL),
     {0},
 };
 // clang-format on

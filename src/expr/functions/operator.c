@@ -12,8 +12,7 @@ static Type full_interval(TypeKind kind) {
                                    : type_interval(UNIT_DAY, UNIT_SECOND);
 }
 
-/* ---- Types. Each function turns the given ones into the wanted, and returns that of the result.
- */
+/* ---- Types: each function turns the given into the wanted, and returns the result's ---- */
 
 /* A point in time moved by `amount`. */
 static Type shifted_type(Type *point, Type *amount) {
@@ -119,6 +118,7 @@ static Value shift_string(Invocation *call, Value text, Type unit, Int128 amount
     inner.types = &string;
     inner.result = type_of(TYPE_TIMESTAMP);
     Value point = scalar_cast(&inner, &text);
+    call->zones = inner.zones;
     point = point.is_null ? point : shift(&inner, inner.result, point.integer, unit, amount);
     return cast_value(call->cx, inner.result, string, point);
 }
@@ -140,8 +140,9 @@ static Value add_temporal(Invocation *call, const Value *arguments) {
 static Value scale_interval(Invocation *call, int64_t interval, Type type, Value factor) {
     ArithmeticOperator operation = variant_of(call);
     if (operation != ARITHMETIC_MULTIPLY && number_is_zero(type, factor)) {
-        return invocation_fail(call, "INTERVAL_DIVIDED_BY_ZERO",
-                               "Division by zero. Use `try_divide` to get NULL instead.");
+        return invocation_fail(
+            call, type_is_interval(type) ? "DIVIDE_BY_ZERO" : "INTERVAL_DIVIDED_BY_ZERO",
+            "Division by zero. Use `try_divide` to get NULL instead.");
     }
     if (type_is_floating(type)) {
         double real = round(real_arithmetic(operation, (double)interval, factor.real));
@@ -179,6 +180,15 @@ VECTORIZED static bool shift_dates(KernelCall *kernel, Selection rows) {
     return signs >= 0;
 }
 
+VECTORIZED static bool subtract_dates(KernelCall *kernel, Selection rows) {
+    int64_t *out = kernel->result.values;
+    uint64_t bits = 0;
+    FOR_PAIRS(int32_t, &kernel->operands[0], &kernel->operands[1], rows,
+              int64_t days = (int64_t)a - b;
+              out[row] = (int64_t)((uint64_t)days * MICROS_PER_DAY); bits |= magnitude_bits(days));
+    return bits < INT64_MAX / MICROS_PER_DAY;
+}
+
 static bool operator_kernel(KernelCall *kernel) {
     const Vector *operands = kernel->operands;
     if (!is_temporal(operands[0].type) && !is_temporal(operands[1].type)) {
@@ -186,6 +196,9 @@ static bool operator_kernel(KernelCall *kernel) {
     }
     if (operands[1].type.kind == TYPE_DAY_TIME && operands[0].type.kind == TYPE_DATE) {
         return operands[1].encoding == ENCODING_CONSTANT && kernel_try(kernel, shift_dates);
+    }
+    if (operands[0].type.kind == TYPE_DATE && operands[1].type.kind == TYPE_DATE) {
+        return kernel_try(kernel, subtract_dates);
     }
     bool plain_sum = operands[0].layout == LAYOUT_INT64 && operands[1].layout == LAYOUT_INT64 &&
                      variant_of(&kernel->call) <= ARITHMETIC_SUBTRACT;
@@ -223,11 +236,11 @@ const Function operator_functions[] = {
     OPERATOR("temporal_divide", DIVIDE, STRICT | FAILS, .operator = "/"),
     OPERATOR("temporal_div", INTEGRAL_DIVIDE, STRICT | FAILS, .operator = "div"),
     FUNCTION("temporal_negate", "interval -> same", scalar_negate, STRICT | FAILS, .operator = "-"),
-    OPERATOR("try_add", ADD, TRYING),
-    OPERATOR("try_subtract", SUBTRACT, TRYING),
-    OPERATOR("try_multiply", MULTIPLY, TRYING),
-    OPERATOR("try_divide", DIVIDE, TRYING),
-    OPERATOR("try_mod", REMAINDER, TRYING),
+    OPERATOR("try_add", ADD, TRYING | TRAIT_TRIES_CASTS),
+    OPERATOR("try_subtract", SUBTRACT, TRYING | TRAIT_TRIES_CASTS),
+    OPERATOR("try_multiply", MULTIPLY, TRYING | TRAIT_TRIES_CASTS),
+    OPERATOR("try_divide", DIVIDE, TRYING | TRAIT_TRIES_CASTS),
+    OPERATOR("try_mod", REMAINDER, TRYING | TRAIT_TRIES_CASTS),
     OPERATOR("pmod", PMOD, STRICT | FAILS, .can_fail = pmod_can_fail),
     FUNCTION("positive", "numeric -> same; interval -> same", unchanged, STRICT),
     FUNCTION("make_ym_interval", "int?, int? -> year_month", make_interval, STRICT | FAILS, .variant = UNIT_YEAR),

@@ -1,5 +1,6 @@
-/* Regular expressions, by PCRE2, whose syntax is close to Java's. The pattern is argument 1. */
+/* Regular expressions, by PCRE2. The pattern is argument 1. */
 #include "expr/functions/find.h"
+#include "expr/functions/java_regex.h"
 #include "expr/functions/library.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -31,13 +32,23 @@ static _Noreturn void regex_fails(Invocation *call, Value pattern, int error) {
                    value_for_message(call->cx, call->types[1], pattern), (const char *)reason);
 }
 
+static bool is_mere_text(Chars pattern) {
+    for (const char *at = pattern.at; at < pattern.end; at++) {
+        if (strchr("\\^$.|?*+()[{", *at)) {
+            return false;
+        }
+    }
+    return pattern.at < pattern.end;
+}
+
 static void *compile_regex(Invocation *call, Chars text, const Value *arguments) {
     Regex *regex = NEW(call->cx, Regex);
     arena_defer(call->cx, call->cx->arena, regex_free, regex);
-    /* As in Java, a carriage return ends a line too. */
+    /* As in Java, a carriage return ends a line too. What backtracking holds is no part of the
+     * session's memory, so it has a limit of its own, in KiB. */
     Text source = text_make(call->cx);
-    text_add(&source, "(*ANYCRLF)");
-    text_add_bytes(&source, text.at, chars_size(text));
+    text_add(&source, "(*ANYCRLF)(*LIMIT_HEAP=65536)");
+    add_java_regex(&source, text);
     int error = 0;
     PCRE2_SIZE offset = 0;
     regex->code = pcre2_compile((PCRE2_SPTR)source.data, source.length,
@@ -49,10 +60,7 @@ static void *compile_regex(Invocation *call, Chars text, const Value *arguments)
     }
     regex->offsets = pcre2_get_ovector_pointer(regex->match);
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->groups);
-    bool plain =
-        text.at < text.end && strcspn(text_string(&source) + source.length - chars_size(text),
-                                      "\\^$.|?*+()[{") == chars_size(text);
-    regex->plain = plain ? text : (Chars){NULL, NULL};
+    regex->plain = is_mere_text(text) ? text : (Chars){NULL, NULL};
     return regex;
 }
 
@@ -242,7 +250,7 @@ SCALAR(replace_matches) {
         }
     } while (search_next(&search));
     text_add_bytes(&text, done, (size_t)(search.text.end - done));
-    return text_value(&text);
+    return value_of_text(&text);
 }
 
 REFINE(refine_position) {

@@ -214,7 +214,7 @@ SCALAR(translate) {
     text_add_bytes(&key, (const char *)&arguments[1].string.length, sizeof(uint32_t));
     value_format(&key, call->types[1], arguments[1]);
     value_format(&key, call->types[2], arguments[2]);
-    Value both = text_value(&key);
+    Value both = value_of_text(&key);
     const Translation *translation =
         compiled_once(call, &both.string, compile_translation, arguments);
 

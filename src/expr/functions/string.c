@@ -270,6 +270,12 @@ SCALAR(reverse) {
     Chars chars = chars_in(&arguments[0]);
     char *start = string_space(call, chars_size(chars));
     Chars result = {start, start + chars_size(chars)};
+    for (uint64_t word = 0;
+         chars_size(chars) >= sizeof word && bytes_are_ascii(chars.at, sizeof word);
+         chars.at += sizeof word) {
+        word = __builtin_bswap64(load_few_bytes(chars.at, sizeof word));
+        memcpy(start + chars_size(chars) - sizeof word, &word, sizeof word);
+    }
     while (chars.at < chars.end) {
         size_t size = utf8_first_size(chars);
         char *out = start + chars_size(chars) - size;
