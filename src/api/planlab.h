@@ -281,7 +281,8 @@ bool planlab_run_on_spark(planlab_frame *frame, const char *master, const planla
  * it. */
 bool planlab_why(planlab_frame *frame, const char *rule, const planlab_output *output);
 
-/* The schedule or, given a name, one rule with its reason, source and example. */
+/* One rule with its reason, source and example; or the schedule of a batch, of the rules that match
+ * a glob, or for NULL of all. */
 bool planlab_rules(planlab_session *session, const char *name, const planlab_output *output);
 
 /* ---- Checking rules ---- */

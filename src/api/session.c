@@ -5,6 +5,7 @@
 #include "render/rule_pages.h"
 #include "storage/catalog.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 _Static_assert((int)ACTIVITY_RUNNING == (int)PLANLAB_EXECUTION_ERROR, "the kinds line up");
@@ -154,12 +155,32 @@ typedef struct RuleRequest {
     Output output;
 } RuleRequest;
 
+/* The rules whose name or batch matches. */
+static Schedule part_of_schedule(Context *cx, const char *glob) {
+    Schedule schedule = rewriter_schedule(cx);
+    ARRAY(ScheduledRule) part = {0};
+    for (size_t i = 0; i < schedule.count; i++) {
+        const ScheduledRule *scheduled = &schedule.items[i];
+        if (fnmatch(glob, scheduled->rule->name, 0) == 0 ||
+            fnmatch(glob, scheduled->batch->name, 0) == 0) {
+            PUSH(cx, part, *scheduled);
+        }
+    }
+    return (Schedule){.items = part.items, .count = part.count};
+}
+
 static void write_rules(Context *cx, void *argument) {
     const RuleRequest *request = argument;
-    if (request->name) {
-        rule_page_write(cx, rewriter_rule_named(cx, request->name), &request->output);
+    const char *name = request->name ? request->name : "*";
+    Schedule part = part_of_schedule(cx, name);
+    bool names_rule = !part.count;
+    for (size_t i = 0; i < part.count; i++) {
+        names_rule |= strcmp(part.items[i].rule->name, name) == 0;
+    }
+    if (names_rule) {
+        rule_page_write(cx, rewriter_rule_named(cx, name), &request->output);
     } else {
-        schedule_write(cx, &request->output);
+        schedule_write(cx, part, &request->output);
     }
 }
 

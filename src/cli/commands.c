@@ -1,6 +1,8 @@
 /* The commands that are one call of the library. */
 #include "cli/cli.h"
 
+#include <string.h>
+
 static int run(Cli *cli) {
     if (cli_value(cli, "master") && !runs_on_spark(cli)) {
         return usage_error(cli, "--master needs --on spark.");
@@ -44,7 +46,11 @@ static int rules(Cli *cli) {
 }
 
 const Command rules_command = {
-    "rules", "[NAME]", "list the schedule of rules, or show one", NULL, "rules CombineFilters",
+    "rules",
+    "[NAME]",
+    "show a rule, or list a batch, a glob's rules or all",
+    NULL,
+    "rules CombineFilters",
     rules,
 };
 
@@ -52,7 +58,12 @@ static bool show_why(Cli *cli, planlab_frame *frame) {
     return planlab_why(frame, cli->operands[0], &cli->output);
 }
 
-static int why(Cli *cli) { return show_last_statement(cli, cli->operands[1], show_why); }
+static int why(Cli *cli) {
+    if (strchr(cli->operands[0], ' ') || names_file(cli->operands[0])) {
+        return usage_error(cli, "the name of a rule comes first. Its file goes after --rules.");
+    }
+    return show_last_statement(cli, cli->operands[1], show_why);
+}
 
 const Command why_command = {
     "why",

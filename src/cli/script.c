@@ -16,13 +16,16 @@ typedef struct Reader {
     int status;
 } Reader;
 
+static bool has_suffix(const char *path, const char *suffix) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, suffix) == 0;
+}
+
 /* A word that looks like a path counts as one even if there is no such file, for the message. */
 bool names_file(const char *query) {
-    size_t length = strlen(query);
-    bool has_suffix = length > 4 && strcasecmp(query + length - 4, ".sql") == 0;
     bool is_one_word = !strpbrk(query, " \t\n");
     if (access(query, F_OK) == 0) {
-        return has_suffix || is_one_word;
+        return has_suffix(query, ".sql") || is_one_word;
     }
     return is_one_word && strpbrk(query, "./") && !strpbrk(query, "('`*");
 }
@@ -44,6 +47,8 @@ static Reader reader_open(Cli *cli, const char *query) {
         fail_to_read(&reader);
     } else if (strcmp(query, "-") == 0) {
         reader.descriptor = STDIN_FILENO;
+    } else if (names_file(query) && has_suffix(query, ".rules")) {
+        reader.status = usage_error(cli, "%s is no query. Rule files go after --rules.", query);
     } else if (names_file(query)) {
         reader.file = query;
         reader.descriptor = open(query, O_RDONLY | O_CLOEXEC);

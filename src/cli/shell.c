@@ -87,12 +87,21 @@ static void forget_typed(Shell *shell) {
     shell->typed = NULL;
 }
 
+/* What newcomers type first; these need no backslash. */
+static bool is_bare_command(const char *line) {
+    size_t length = strcspn(line, " ;\n");
+    return length == strlen("help") && !line[length + strspn(line + length, " ;\n")] &&
+           (strncmp(line, "help", length) == 0 || strncmp(line, "quit", length) == 0 ||
+            strncmp(line, "exit", length) == 0);
+}
+
 /* Returns whether the statement is finished. */
 static bool take_line(Shell *shell, planlab_script *script, const char *line) {
     const char *start = line + strspn(line, " \t");
-    if (!shell->typed && *start == '\\') {
+    if (!shell->typed && (*start == '\\' || is_bare_command(start))) {
         add_typed(shell, start);
-        char *command = strndup(start + 1, strcspn(start + 1, "\n"));
+        start += *start == '\\';
+        char *command = strndup(start, strcspn(start, "\n"));
         if (command) {
             shell_run_command(shell, command);
         }

@@ -199,7 +199,8 @@ void shell_run_command(Shell *shell, char *line) {
         *--end = '\0';
     }
     const char *name = take_word(&line);
-    name = strcmp(name, "q") == 0 ? "quit" : strcmp(name, "?") == 0 ? "help" : name;
+    bool leaves = strcmp(name, "q") == 0 || strcmp(name, "exit") == 0;
+    name = leaves ? "quit" : strcmp(name, "?") == 0 ? "help" : name;
     for (const struct Own *own = own_commands; own->name; own++) {
         if (strcmp(own->name, name) == 0) {
             own->run(shell, line);

@@ -147,8 +147,9 @@ static void visit_in(Context *cx, Session *session, Visit *visit, const char *pa
     visit->without = visit->workload->other ? NULL : NEW_ARRAY(cx, Measurement, visit->capacity);
     check_cancelled(cx);
     if (!succeeded || !session_call(session, NULL, visit_and_restore, visit)) {
-        raise_error_at(cx, (Span){0}, session->error.class_name, "%s: %s", path,
-                       session->error.message);
+        raise_error_at(cx, (Span){0}, session->error.class_name, "%s: %s%s", path,
+                       session->error.message,
+                       session->error.span.end ? " `planlab run` on that file shows where." : "");
     }
     if (session->warnings[0]) {
         warn(cx, "%s: %.*s", path, (int)strlen(session->warnings) - 1, session->warnings);
@@ -207,5 +208,6 @@ Comparison compare_workload(Context *cx, const Workload *workload) {
                  pairing->without ? pairing->without : "B", pairing->sides[1].error);
         }
     }
+    cx->session->activity = ACTIVITY_OTHER;
     return comparison;
 }

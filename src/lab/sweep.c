@@ -151,7 +151,9 @@ static size_t winner_for(Context *cx, Arena *lasting, Sweep *sweep, const Journe
 
 static void visit(Context *cx, Arena *lasting, Sweep *sweep, size_t column, size_t row) {
     Point *point = &sweep->points[row * sweep->x.values.count + column];
+    sweep->filled = NULL;
     const char *sql = take_value(cx, take_value(cx, sweep->sql, &sweep->x, column), &sweep->y, row);
+    sweep->filled = sql;
     cx->trace = NEW(cx, Trace);
     Journey journey = statement_journey(cx, phase_parse(cx, sql));
     journey_advance(cx, &journey, PHASE_PHYSICAL);
@@ -189,7 +191,13 @@ void sweep_explore(Context *cx, Sweep *sweep) {
     Error error = cx->error;
     cx->trace = NULL;
     session_restore(cx, &settings);
-    if (!succeeded) { /* its place is in the text with the values filled in */
-        raise_error_at(cx, (Span){0}, error.class_name, "%s", error.message);
+    if (succeeded) {
+        return;
     }
+    Text place = text_make(cx); /* it is in the text with the values filled in */
+    if (sweep->filled && error.span.end && error.span.start <= strlen(sweep->filled)) {
+        text_add_char(&place, '\n');
+        text_add_caret(&place, sweep->filled, error.span);
+    }
+    raise_error_at(cx, (Span){0}, error.class_name, "%s%s", error.message, text_string(&place));
 }

@@ -43,6 +43,7 @@ typedef struct Sweep {
     ARRAY(Winner) winners;
     Point *points; /* row after row */
     const char *cost_unit;
+    const char *filled; /* the SQL of the point that is being planned */
 } Sweep;
 
 /* Plans the query at each point, and fills in the second half. */

@@ -225,7 +225,7 @@ static const char *paint(Context *cx, const Arrangement *arrangement, const char
                        .boxes = text_make(cx),
                        .edges = text_make(cx)};
     dot_begin(&painter.boxes, painter.style, title);
-    if (painter.style->detail == DETAIL_COMPACT) {
+    if (painter.style->detail >= DETAIL_COMPACT && !painter.style->keeps_detail) {
         add_footnote(&painter, title,
                      "Operators that only narrow, rename, broadcast or drop NULLs are left out.");
     }

@@ -279,6 +279,7 @@ static void add_step(Page *page, const Step *step) {
     add_json_string(json, "reason", step->reason);
     add_optional(json, "batch", step->batch);
     add_number(json, "number", (double)step->number);
+    add_number(json, "isPartial", step->is_partial);
     if (step->rule) {
         add_rule(page, step->rule);
     }

@@ -120,10 +120,8 @@ static void end(Context *cx, RowSink *sink) {
 }
 
 static void add_text(Context *cx, RowSink *sink, const char *text) {
-    Writer *writer = (Writer *)sink;
-    writer->text.cx = cx;
-    text_add(&writer->text, text);
-    output_flush(&writer->output, &writer->text);
+    Text whole = {.cx = cx, .data = (char *)text, .length = strlen(text)};
+    output_flush(&((Writer *)sink)->output, &whole);
 }
 
 RowSink *result_writer_create(Context *cx, const Output *output) {

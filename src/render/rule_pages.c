@@ -85,8 +85,7 @@ static void add_for_people(Text *text, const Output *output, Schedule schedule) 
     }
 }
 
-void schedule_write(Context *cx, const Output *output) {
-    Schedule schedule = rewriter_schedule(cx);
+void schedule_write(Context *cx, Schedule schedule, const Output *output) {
     Text text = text_make(cx);
     if (output->format == FORMAT_TABLE) {
         add_for_people(&text, output, schedule);

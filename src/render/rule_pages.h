@@ -8,7 +8,7 @@
 /* The first sentence of its documentation, on one line. */
 const char *rule_summary(Context *cx, const Rule *rule);
 
-void schedule_write(Context *cx, const Output *output);
+void schedule_write(Context *cx, Schedule schedule, const Output *output);
 void rule_page_write(Context *cx, const ScheduledRule *scheduled, const Output *output);
 
 #endif

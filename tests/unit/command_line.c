@@ -99,6 +99,14 @@ TEST(a_plan_is_shown_after_the_earlier_statements_ran) {
                     "\n(1) ");
 }
 
+TEST(rules_are_listed_by_batch_or_glob) {
+    const char *batch = assert_status(PLANLAB(cx, "", "rules", "OperatorOptimization"), 0);
+    assert_ptr_equal(strstr(batch, "OperatorOptimization: "), batch);
+    const char *some = assert_status(PLANLAB(cx, "", "rules", "PushFilter*"), 0);
+    assert_contains(some, "  PushFilterIntoJoinLeft\n");
+    assert_null(strstr(some, "FoldConstants"));
+}
+
 TEST(wrong_usage_names_its_cause) {
     const char *const cases[][4] = {
         {"run", "--mode=cost", "SELECT 1", "an option of `planlab explain`"},
@@ -106,6 +114,7 @@ TEST(wrong_usage_names_its_cause) {
         {"draw", "SELECT 1", "-o", "--output needs a value"},
         {"--threads=1", "run", "SELECT 1", "comes before its options"},
         {"explain", "q.sql", "my.rules", "go after --rules"},
+        {"why", "SELECT 1", "FoldConstants", "rule comes first"},
         {"run", "--\033[2J", "SELECT 1", "no option --\\x1B[2J"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -169,6 +178,7 @@ int main(void) {
         cmocka_unit_test(wrong_usage_exits_with_two),
         cmocka_unit_test(sql_may_start_with_a_comment),
         cmocka_unit_test(a_plan_is_shown_after_the_earlier_statements_ran),
+        cmocka_unit_test(rules_are_listed_by_batch_or_glob),
         cmocka_unit_test(wrong_usage_names_its_cause),
         cmocka_unit_test(a_full_disk_is_named_and_leaves_the_old_page),
         cmocka_unit_test(a_signal_leaves_no_scratch_folder_behind),

@@ -32,11 +32,10 @@ TEST(a_setting_and_a_date_make_a_grid) {
 }
 
 TEST(mistakes_are_named) {
-    const char *const cases[][2] = {{"m=1..5", "no parameter :m"},
-                                    {"n=1..x", "neither a number nor a date"},
-                                    {"n=0..5:log", "above 0"},
-                                    {"n=1..5:1", "2 to 200 steps"},
-                                    {"n=1,,2", "missing"}};
+    const char *const cases[][2] = {
+        {"m=1..5", "no parameter :m"}, {"n=1..x", "neither a number nor a date"},
+        {"n=0..5:log", "above 0"},     {"n=1..5:1", "2 to 200 steps"},
+        {"n=1,,2", "missing"},         {"n=1,nope", "SELECT nope\n       ^^^^"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ProgramResult result = PLANLAB(cx, "", "sweep", "--vary", cases[i][0], "SELECT :n");
         assert_status(result, 1);

@@ -156,7 +156,8 @@ function goTo(at) {
   const step = steps[state.at];
   const last = steps.findLast((each) => each.number)?.number;
   byId("title").textContent = step.title;
-  byId("place").textContent = step.number ? `step ${step.number} of ${last}, in ${step.batch}` : "";
+  const part = step.isPartial ? "; only a part of this very large plan is shown" : "";
+  byId("place").textContent = step.number ? `step ${step.number} of ${last}, in ${step.batch}${part}` : "";
   byId("reason").textContent = step.kind === "choice" && step.reason ? `Chosen: ${step.reason}.` : step.reason;
   byId("reason").className = step.kind;
   byId("details").replaceChildren(...detailsOf(step, 0, showCandidate));
@@ -211,12 +212,12 @@ function showList(isShown) {
 function buildTimeline() {
   steps.forEach((step, at) => {
     const startsBatch = step.batch && step.batch !== steps[at - 1].batch;
-    step.heading = startsBatch ? element("h2", {}, step.batch) : step.batch && steps[at - 1].heading;
+    step.heading = startsBatch ? element("h2", {}, ...breakable(step.batch)) : step.batch && steps[at - 1].heading;
     step.entry = element(
       "a",
       { href: `#${idOf(step)}`, className: step.number ? "" : "whole", tabIndex: -1 },
       step.number && element("span", {}, String(step.number)),
-      step.title,
+      element("div", {}, ...breakable(step.title)),
     );
     step.entry.onclick = (event) => {
       event.preventDefault();

@@ -10,6 +10,11 @@ function element(name, properties, ...children) {
   return made;
 }
 
+/** A name in camel case, which may wrap between its words. */
+function breakable(name) {
+  return name.split(/(?=[A-Z][a-z])/).flatMap((word) => [word, element("wbr")]);
+}
+
 /** The text, with each place marked where the lower-case `sought` stands. */
 function highlighted(text, sought) {
   if (!sought) {
@@ -102,7 +107,7 @@ function measuresSection(step) {
     element(
       "tr",
       { title: `${operator}\n${time}` },
-      element("td", {}, ...name.split(/(?=[A-Z][a-z])/).flatMap((word) => [word, element("wbr")])),
+      element("td", {}, ...breakable(name)),
       cell("td", estimated),
       cell("td", actual),
       cell("td", error ? error.toFixed(1) : "filtered", error >= FAR_OFF),
