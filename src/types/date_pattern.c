@@ -154,10 +154,15 @@ static int64_t field_value(char letter, CivilDate civil, int32_t date, int64_t t
 static void add_number(Text *text, Item item, int64_t number) {
     char *start = text_reserve(text, FORMATTED_SIZE);
     char *out = start;
-    if (item.letter == 'y' && item.count == 2) {
-        number = MAX(number, -number) % 100;
-    } else if (item.letter == 'y' &&
-               (number < 0 || (item.count >= 4 && number >= decimal_powers[item.count]))) {
+    if (item.count == 2 && item.letter != 'D' && item.letter != 'S') {
+        unsigned pair = MAX(number, -number) % 100; /* only a year has more */
+        out[0] = (char)('0' + pair / 10);
+        out[1] = (char)('0' + pair % 10);
+        text->length += 2;
+        return;
+    }
+    if (item.letter == 'y' &&
+        (number < 0 || (item.count >= 4 && number >= decimal_powers[item.count]))) {
         *out++ = number < 0 ? '-' : '+';
     }
     out = format_padded(out, MAX(number, -number), item.letter == 'S' ? 9 : item.count);

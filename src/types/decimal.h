@@ -32,6 +32,12 @@ typedef struct Decimal {
     int scale;
 } Decimal;
 
+/* Of a decimal, or of any type that is held as an integer. */
+static inline Decimal decimal_of_value(Type type, Value value) {
+    return type.kind == TYPE_DECIMAL ? (Decimal){value.decimal, type.scale}
+                                     : (Decimal){value.integer, 0};
+}
+
 typedef enum Rounding {
     ROUND_HALF_UP,
     ROUND_HALF_EVEN,

@@ -13,6 +13,7 @@
 #include "types/cast.h"
 #include "types/decimal.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const Type types[] = {
@@ -547,6 +548,17 @@ TEST(casts_do_what_coercion_says) {
     }
 }
 
+TEST(a_seed_gives_the_normal_numbers_of_spark) {
+    static const double wanted[] = {1.6845611254444919, 1.2276070094376463, 0.7360632906893385};
+    Node *seed = make_literal(cx, value_integer(1), type_of(TYPE_INT));
+    Node *call = make_call(cx, function_find("randn"), NODES(cx, seed));
+    Evaluator *evaluator = evaluator_create(cx, NODES(cx, call), NO_NODES);
+    const Vector *numbers = evaluator_run(cx, evaluator, NULL, (Selection){NULL, COUNT_OF(wanted)});
+    for (size_t row = 0; row < COUNT_OF(wanted); row++) {
+        assert_true(fabs(vector_get(numbers, row).real - wanted[row]) < 1e-14);
+    }
+}
+
 /* ---- LIKE ---- */
 
 static bool like_by_definition(const char *text, const char *pattern) {
@@ -614,6 +626,7 @@ int main(void) {
         cmocka_unit_test(batches_agree_with_rows),
         cmocka_unit_test(functions_have_the_traits_of_their_rows),
         cmocka_unit_test(casts_do_what_coercion_says),
+        cmocka_unit_test(a_seed_gives_the_normal_numbers_of_spark),
         cmocka_unit_test(like_matches_its_definition),
         cmocka_unit_test(a_narrower_bound_lies_on_the_right_side),
         cmocka_unit_test(the_manual_names_each_function),

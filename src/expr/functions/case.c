@@ -57,12 +57,13 @@ static Value recase(Invocation *call, Chars chars, LetterCase wanted) {
     return value_of_text(&text);
 }
 
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
 /* Eight ASCII characters at once: bit 7 of a sum tells on which side of a letter a byte lies. */
 static inline uint64_t recase_word(uint64_t word, bool upper) {
-    uint64_t ones = 0x0101010101010101ULL;
-    uint64_t from_first = word + ones * (0x80 - (upper ? 'a' : 'A'));
-    uint64_t past_last = word + ones * (0x7F - (upper ? 'z' : 'Z'));
-    return word ^ ((from_first & ~past_last & ones * 0x80) >> 2);
+    uint64_t from_first = word + EACH_BYTE * (0x80 - (upper ? 'a' : 'A'));
+    uint64_t past_last = word + EACH_BYTE * (0x7F - (upper ? 'z' : 'Z'));
+    return word ^ ((from_first & ~past_last & EACH_BYTE * 0x80) >> 2);
 }
 
 static inline String recase_string(Invocation *call, const String *string, bool upper) {
@@ -103,18 +104,27 @@ static bool case_kernel(KernelCall *kernel) {
     return true;
 }
 
+/* Eight ASCII characters, with a capital wherever the byte of `before` is a space. */
+static inline uint64_t capitalize_word(uint64_t word, uint64_t before) {
+    uint64_t after_space = ~((before ^ EACH_BYTE * ' ') + EACH_BYTE * 0x7F) & EACH_BYTE * 0x80;
+    uint64_t small = recase_word(word, false);
+    return small ^ ((small ^ recase_word(word, true)) & after_space >> 2);
+}
+
 SCALAR(initcap) {
     Chars chars = chars_in(&arguments[0]);
     if (!string_is_ascii(&arguments[0].string)) {
         return recase(call, chars, TITLE);
     }
-    char *out = string_space(call, chars_size(chars));
-    char before = ' ';
-    for (size_t i = 0; i < chars_size(chars); before = chars.at[i++]) {
-        bool begins_word = (before == ' ') & ascii_is_letter(chars.at[i]);
-        out[i] = (char)(ascii_lower(chars.at[i]) - 32 * begins_word);
+    size_t size = chars_size(chars);
+    char *out = allocate(call->cx, size + sizeof(uint64_t));
+    for (uint64_t done = 0, last = ' '; done < size; done += sizeof(uint64_t)) {
+        uint64_t word = load_few_bytes(chars.at + done, MIN(size - done, sizeof word));
+        uint64_t capitalized = capitalize_word(word, word << 8 | last);
+        memcpy(out + done, &capitalized, sizeof capitalized);
+        last = word >> 56;
     }
-    return chars_value((Chars){out, out + chars_size(chars)});
+    return chars_value((Chars){out, out + size});
 }
 
 // clang-format off

@@ -6,13 +6,6 @@
 
 #include <math.h>
 
-Value checked_moment(Invocation *call, bool valid, Int128 result) {
-    return valid && type_holds(call->result, result)
-               ? value_integer((int64_t)result)
-               : invocation_fail(call, "DATETIME_OVERFLOW", "The result of `%s` is out of range.",
-                                 call->function->name);
-}
-
 /* ---- Days and months ---- */
 
 /* The variant is the sign of the second. Days wrap around, as they do in Spark. */
@@ -56,9 +49,8 @@ SCALAR(next_day) {
     for (int day = 0; day < 7; day++) {
         bool fits = length == 2 || length == 3 || length == strlen(weekday_names[day]);
         if (fits && strncasecmp(weekday_names[day], name.at, length) == 0) {
-            return checked_moment(call, true,
-                                  arguments[0].integer +
-                                      (day - date_weekday(arguments[0].integer) + 6) % 7 + 1);
+            return checked_time(call, arguments[0].integer +
+                                          (day - date_weekday(arguments[0].integer) + 6) % 7 + 1);
         }
     }
     return invocation_fail(call, "ILLEGAL_DAY_OF_WEEK", "%s is no day of the week.",
@@ -94,7 +86,7 @@ static Value change_zone(Invocation *call, Value timestamp, const Value *name, b
     }
     int64_t offset = to_utc ? -time_zone_local_offset(zone, timestamp.integer)
                             : time_zone_offset(zone, timestamp.integer);
-    return checked_moment(call, true, (Int128)timestamp.integer + offset);
+    return checked_time(call, (Int128)timestamp.integer + offset);
 }
 
 SCALAR(with_zone) { return change_zone(call, arguments[0], &arguments[1], variant_of(call)); }
@@ -120,8 +112,8 @@ SCALAR(make_point) {
                      : 0;
     }
     if (valid) {
-        Value point = checked_moment(call, true,
-                                     call->count > 3 ? (Int128)date * MICROS_PER_DAY + time : date);
+        Value point =
+            checked_time(call, call->count > 3 ? (Int128)date * MICROS_PER_DAY + time : date);
         return call->count > 6 && !point.is_null ? change_zone(call, point, &arguments[6], true)
                                                  : point;
     }
@@ -148,12 +140,13 @@ SCALAR(from_units) {
         return isfinite(arguments[0].real) ? value_integer(saturated(micros)) : value_null();
     }
     if (call->types[0].kind != TYPE_DECIMAL) {
-        return checked_moment(call, true, (Int128)arguments[0].integer * variant_of(call));
+        return checked_time(call, (Int128)arguments[0].integer * variant_of(call));
     }
     Decimal seconds = {arguments[0].decimal, call->types[0].scale};
     Decimal micros = {0, 6};
     bool valid = decimal_rescale(seconds, type_decimal(DECIMAL_MAX_PRECISION, 6), &micros.digits);
-    return checked_moment(call, valid && decimal_compare(seconds, micros) == 0, micros.digits);
+    return valid && decimal_compare(seconds, micros) == 0 ? checked_time(call, micros.digits)
+                                                          : time_overflows(call);
 }
 
 SCALAR(now) {

@@ -278,9 +278,10 @@ SCALAR(timestamp_add) {
     int32_t date = timestamp_date(arguments[2].integer);
     bool valid =
         months == 0 || (months == (int64_t)months && date_add_months(date, (int64_t)months, &date));
-    return checked_moment(call, valid,
-                          (Int128)date * MICROS_PER_DAY + timestamp_time(arguments[2].integer) +
-                              count * fields[field].micros);
+    return valid ? checked_time(call, (Int128)date * MICROS_PER_DAY +
+                                          timestamp_time(arguments[2].integer) +
+                                          count * fields[field].micros)
+                 : time_overflows(call);
 }
 
 /* Whole units only. */
@@ -289,7 +290,7 @@ SCALAR(timestamp_difference) {
     int64_t start = arguments[1].integer;
     int64_t end = arguments[2].integer;
     if (fields[field].micros > 0) {
-        return checked_moment(call, true, ((Int128)end - start) / fields[field].micros);
+        return checked_time(call, ((Int128)end - start) / fields[field].micros);
     }
     CivilDate from = civil_from_days(timestamp_date(start));
     CivilDate to = civil_from_days(timestamp_date(end));

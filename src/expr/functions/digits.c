@@ -7,9 +7,7 @@
 
 Decimal magnitude_of(Type type, Value value, bool *negative) {
     bool real = type_is_floating(type);
-    Decimal number =
-        real ? decimal_shortest(value.real, false)
-             : (Decimal){type.kind == TYPE_DECIMAL ? value.decimal : value.integer, type.scale};
+    Decimal number = real ? decimal_shortest(value.real, false) : decimal_of_value(type, value);
     *negative = real ? signbit(value.real) : number.digits < 0;
     return (Decimal){MAX(number.digits, -number.digits), number.scale};
 }

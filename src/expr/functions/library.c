@@ -29,12 +29,20 @@ bool size_is_open(Context *cx, const Function *function, const Signature *signat
     return !count || count->integer > MODEST;
 }
 
+Value time_overflows(Invocation *call) {
+    const Function *function = call->function;
+    return invocation_fail(call,
+                           type_is_interval(call->result) ? "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
+                                                          : "DATETIME_OVERFLOW",
+                           "The result of `%s` overflows the type \"%s\".",
+                           function->operator ? function->operator : function->name,
+                           type_sql_name(call->cx, call->result));
+}
+
 int32_t take_code_point(Chars *chars) {
     int32_t point = 0;
-    utf8proc_ssize_t size =
-        utf8proc_iterate((const uint8_t *)chars->at, (utf8proc_ssize_t)chars_size(*chars), &point);
-    chars->at += MAX(size, 1);
-    return size < 1 ? 0xFFFD : point;
+    chars->at += decode_character(chars->at, chars_size(*chars), &point);
+    return point < 0 ? 0xFFFD : point;
 }
 
 void text_add_code_point(Text *text, int32_t point) {

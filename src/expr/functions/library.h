@@ -61,6 +61,13 @@ void check_result_size(Invocation *call, uint64_t size, const char *units);
 char *string_space(Invocation *call, uint64_t size);
 Value *array_space(Invocation *call, uint64_t count);
 
+/* For a result that is a date, a timestamp, an interval or a count of time. */
+Value time_overflows(Invocation *call);
+
+static inline Value checked_time(Invocation *call, Int128 result) {
+    return type_holds(call->result, result) ? value_integer((int64_t)result) : time_overflows(call);
+}
+
 /* From text that isn't empty. A bad sequence reads as U+FFFD. */
 int32_t take_code_point(Chars *chars);
 void text_add_code_point(Text *text, int32_t point);
@@ -81,7 +88,6 @@ Value concat_arrays(Invocation *call, const Value *arguments);
 Value reverse_array(Invocation *call, const Value *arguments);
 Value extreme_value(Invocation *call, const Value *arguments);
 const char *date_part_function(const Value *name); /* "year" for 'yr'; NULL if there is none */
-Value checked_moment(Invocation *call, bool valid, Int128 result); /* or DATETIME_OVERFLOW */
 Value string_in_case(Invocation *call, const String *string, bool upper);
 
 #endif

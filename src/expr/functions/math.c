@@ -6,7 +6,7 @@ static int sign_of(Type type, Value value) {
     if (type_is_floating(type)) {
         return (value.real > 0) - (value.real < 0);
     }
-    Int128 digits = type.kind == TYPE_DECIMAL ? value.decimal : value.integer;
+    Int128 digits = decimal_of_value(type, value).digits;
     return (digits > 0) - (digits < 0);
 }
 
@@ -98,7 +98,7 @@ SCALAR(rounded) {
         return value_real(type.kind == TYPE_FLOAT ? (float)real : real);
     }
     bool decimal = type.kind == TYPE_DECIMAL;
-    Decimal number = {decimal ? arguments[0].decimal : arguments[0].integer, type.scale};
+    Decimal number = decimal_of_value(type, arguments[0]);
     Type room = decimal ? call->result : type_decimal(DECIMAL_MAX_PRECISION, 0);
     Int128 digits = 0;
     if (decimal_rescale(round_digits(number, scale, rounding), room, &digits) &&

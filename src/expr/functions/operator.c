@@ -87,28 +87,18 @@ REFINE(refine_arithmetic) {
 
 /* ---- Values ---- */
 
-static Value fitting(Invocation *call, Int128 result, bool valid) {
-    if (valid && type_holds(call->result, result)) {
-        return value_integer((int64_t)result);
-    }
-    return invocation_fail(
-        call,
-        type_is_interval(call->result) ? "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
-                                       : "DATETIME_OVERFLOW",
-        "The result overflows the type \"%s\".", type_sql_name(call->cx, call->result));
-}
-
 static Value shift(Invocation *call, Type type, int64_t point, Type unit, Int128 amount) {
     bool is_date = type.kind == TYPE_DATE;
     if (unit.kind == TYPE_YEAR_MONTH) {
         int32_t date = is_date ? (int32_t)point : timestamp_date(point);
         bool valid = date_add_months(date, (int64_t)amount, &date);
-        return fitting(call, is_date ? date : (Int128)date * MICROS_PER_DAY + timestamp_time(point),
-                       valid);
+        return valid ? checked_time(call,
+                                    is_date ? date
+                                            : (Int128)date * MICROS_PER_DAY + timestamp_time(point))
+                     : time_overflows(call);
     }
-    return fitting(
-        call, point + (is_date && unit.kind == TYPE_DAY_TIME ? amount / MICROS_PER_DAY : amount),
-        true);
+    return checked_time(
+        call, point + (is_date && unit.kind == TYPE_DAY_TIME ? amount / MICROS_PER_DAY : amount));
 }
 
 /* A string is read as a timestamp and written back. */
@@ -128,7 +118,7 @@ static Value add_temporal(Invocation *call, const Value *arguments) {
     int sign = variant_of(call) == ARITHMETIC_ADD ? 1 : -1;
     if (type_is_interval(call->result)) {
         Int128 sum = arguments[0].integer + (Int128)sign * arguments[1].integer;
-        return fitting(call, types[0].kind == TYPE_DATE ? sum * MICROS_PER_DAY : sum, true);
+        return checked_time(call, types[0].kind == TYPE_DATE ? sum * MICROS_PER_DAY : sum);
     }
     size_t point = type_equal(types[0], call->result) ? 0 : 1;
     Int128 amount = (Int128)sign * arguments[!point].integer;
@@ -147,14 +137,13 @@ static Value scale_interval(Invocation *call, int64_t interval, Type type, Value
     if (type_is_floating(type)) {
         double real = round(real_arithmetic(operation, (double)interval, factor.real));
         bool valid = fabs(real) <= 0x1p63;
-        return fitting(call, valid ? (Int128)real : 0, valid);
+        return valid ? checked_time(call, (Int128)real) : time_overflows(call);
     }
-    Decimal number = type.kind == TYPE_DECIMAL ? (Decimal){factor.decimal, type.scale}
-                                               : (Decimal){factor.integer, 0};
     Int128 result = 0;
-    bool valid = decimal_arithmetic(operation, (Decimal){interval, 0}, number,
-                                    type_decimal(DECIMAL_MAX_PRECISION, 0), &result);
-    return fitting(call, result, valid);
+    bool valid =
+        decimal_arithmetic(operation, (Decimal){interval, 0}, decimal_of_value(type, factor),
+                           type_decimal(DECIMAL_MAX_PRECISION, 0), &result);
+    return valid ? checked_time(call, result) : time_overflows(call);
 }
 
 SCALAR(arithmetic) {
@@ -221,7 +210,7 @@ SCALAR(make_interval) {
         total += unit == UNIT_SECOND ? arguments[i].decimal
                                      : (Int128)arguments[i].integer * interval_unit_size(unit);
     }
-    return fitting(call, total, true);
+    return checked_time(call, total);
 }
 
 #define OPERATOR(name, which, traits, ...)                                                         \

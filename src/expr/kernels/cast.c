@@ -138,9 +138,13 @@ static bool exact_to_decimal(KernelCall *kernel) {
     }
     for (size_t i = 0; i < kernel->selection.count; i++) {
         size_t row = selected_row(kernel->selection, i);
-        Int128 digits = 0;
-        if (!decimal_rescale((Decimal){digits_at(operand, row), operand->type.scale}, to,
-                             &digits)) {
+        Int128 digits = digits_at(operand, row);
+        if (more_digits < 0) {
+            digits = divide_half_up(digits, decimal_powers[-more_digits]);
+        } else if (__builtin_mul_overflow(digits, decimal_powers[more_digits], &digits)) {
+            return false;
+        }
+        if (!decimal_fits(digits, to.precision)) {
             return false;
         }
         vector_set_digits(&kernel->result, row, digits);
