@@ -9,21 +9,18 @@ static bool keeps_right(JoinKind kind) {
 Resolved resolve_join(Resolver *resolver, Node *parsed) {
     Context *cx = resolver->cx;
     bool is_lateral = parsed->kind == NODE_DEPENDENT_JOIN;
-    JoinKind kind = is_lateral ? parsed->dependent_join.kind : parsed->join.kind;
-    NodeList on = is_lateral ? parsed->dependent_join.on : parsed->join.on;
+    JoinKind kind = parsed->join.kind; /* both kinds of node have the same fields */
 
-    Resolved left =
-        resolve_relation(resolver, is_lateral ? parsed->dependent_join.left : parsed->join.left);
+    Resolved left = resolve_relation(resolver, parsed->join.left);
     Level lateral = level_make(resolver, CLAUSE_FROM, left.scope);
     resolver->outer = is_lateral ? &lateral : lateral.outer;
-    Resolved right =
-        resolve_relation(resolver, is_lateral ? parsed->dependent_join.right : parsed->join.right);
+    Resolved right = resolve_relation(resolver, parsed->join.right);
     resolver->outer = lateral.outer;
 
     size_t left_count = left.scope->entries.count;
     scope_append(cx, left.scope, right.scope);
     Level level = level_make(resolver, CLAUSE_ON, left.scope);
-    on = resolve_conditions(&level, on);
+    NodeList on = resolve_conditions(&level, parsed->join.on);
     if (!keeps_right(kind)) {
         scope_truncate(left.scope, left_count);
     }

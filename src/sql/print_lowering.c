@@ -37,7 +37,9 @@ static Node *any_row(Context *cx, NodeList conds, Node *input) {
 }
 
 /* A scalar subquery for each column fails on a second match, as the join does. */
-static Node *single_join(Context *cx, Node *join, NodeList on, Node *left, Node *right) {
+static Node *single_join(Context *cx, Node *join) {
+    Node *left = join->join.left; /* a DependentJoin has the same fields */
+    Node *right = join->join.right;
     Node *shared = plan_output(cx, right).count > 1 ? with_shared_input(cx, join) : NULL;
     if (shared) {
         return shared;
@@ -45,7 +47,7 @@ static Node *single_join(Context *cx, Node *join, NodeList on, Node *left, Node 
     NodeBuilder exprs = {0};
     FOR_EACH(column, plan_output(cx, left)) { PUSH(cx, exprs, column); }
     FOR_EACH(column, plan_output(cx, right)) {
-        Node *match = make_project(cx, NODES(cx, column), make_filter(cx, on, right));
+        Node *match = make_project(cx, NODES(cx, column), make_filter(cx, join->join.on, right));
         PUSH(cx, exprs, defined_as(cx, column, make_scalar_subquery(cx, match)));
     }
     return make_project(cx, node_list(exprs), left);
@@ -105,7 +107,7 @@ static Node *dependent_join(Context *cx, Node *join) {
     JoinKind kind = join->dependent_join.kind;
     NodeList on = join->dependent_join.on;
     if (kind == JOIN_KIND_LEFT_SINGLE) {
-        return single_join(cx, join, on, join->dependent_join.left, join->dependent_join.right);
+        return single_join(cx, join);
     }
     if (kind != JOIN_KIND_LEFT_SEMI && kind != JOIN_KIND_LEFT_ANTI) {
         return NULL;
@@ -227,9 +229,7 @@ Node *lowered_for_sql(Context *cx, Node *plan) {
         return make_local_relation(cx, plan->metadata_relation.columns,
                                    plan->metadata_relation.rows);
     case NODE_JOIN:
-        return plan->join.kind == JOIN_KIND_LEFT_SINGLE
-                   ? single_join(cx, plan, plan->join.on, plan->join.left, plan->join.right)
-                   : NULL;
+        return plan->join.kind == JOIN_KIND_LEFT_SINGLE ? single_join(cx, plan) : NULL;
     case NODE_DEPENDENT_JOIN:
         return dependent_join(cx, plan);
     case NODE_FILTER:
