@@ -148,11 +148,14 @@ void uncache_table(Context *cx, const Statement *statement) {
     }
 }
 
-/* A table that isn't cached needs nothing: looking it up reads its files anew if they changed. */
+/* Looking a table up reads its files anew if they changed, but not the rows that are cached. */
 void refresh_table(Context *cx, const Statement *statement) {
     CatalogEntry entry = entry_named(cx, statement);
     if (entry.is_view && entry.is_cached) {
         catalog_uncache(cx, statement->name);
+    }
+    if (!entry.is_view) {
+        catalog_uncache_views(cx);
     }
     if (entry.is_cached) {
         cache_table(cx, statement);

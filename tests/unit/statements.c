@@ -74,6 +74,18 @@ TEST(a_cached_view_follows_its_table) {
                         "5\n");
 }
 
+TEST(a_cached_view_follows_a_refreshed_file) {
+    planlab_session *session = session_for_test(cx);
+    const char *folder = scratch_folder(cx);
+    sql_rows(cx, session,
+             string_format(cx,
+                           "CREATE TEMP VIEW f USING csv OPTIONS (path '%s', header true); CACHE "
+                           "TABLE v AS TABLE f",
+                           scratch_file(cx, folder, "f.csv", "a\n1\n")));
+    scratch_file(cx, folder, "f.csv", "a\n22\n");
+    assert_string_equal(sql_rows(cx, session, "REFRESH TABLE f; TABLE v"), "22\n");
+}
+
 TEST(databases_hold_their_own_tables) {
     planlab_session *session = session_for_test(cx);
     sql_rows(
@@ -109,6 +121,7 @@ int main(void) {
         cmocka_unit_test(a_later_temporary_view_hides_no_table_from_a_view),
         cmocka_unit_test(a_table_has_the_columns_that_it_declares),
         cmocka_unit_test(a_cached_view_follows_its_table),
+        cmocka_unit_test(a_cached_view_follows_a_refreshed_file),
         cmocka_unit_test(databases_hold_their_own_tables),
         cmocka_unit_test(a_refused_setting_leaves_the_old_value),
         cmocka_unit_test(files_are_never_written),
