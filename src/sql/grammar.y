@@ -229,8 +229,10 @@ commented_names:
     { APPEND($$, $list, $name); }
 ;
 
-partition: %empty | PARTITION '(' partition_values ')'
-    { STATEMENT->partition = LIST($partition_values); };
+partition:
+  %empty
+| PARTITION '(' partition_values ')'    { STATEMENT->partition = LIST($partition_values); }
+;
 
 /* A column with no value is filled from the query, like any other. */
 partition_values:

@@ -61,7 +61,22 @@ static const char *add_escape(Text *text, const char *at, const char *end) {
     return at + 1;
 }
 
+/* A literal in another encoding would silently equal no value. */
+static void check_encoding(Parser *parser, Span span) {
+    for (uint32_t at = span.start; parser->is_beyond_ascii && at < span.end;) {
+        int32_t code = 0;
+        size_t size = decode_character(parser->text + at, span.end - at, &code);
+        if (code < 0) {
+            raise_error_at(parser->cx, (Span){at, at + 1}, "INVALID_UTF8_STRING",
+                           "The byte 0x%02X is not UTF-8. Save the file as UTF-8.",
+                           (uint8_t)parser->text[at]);
+        }
+        at += size;
+    }
+}
+
 void syntax_unquote(Parser *parser, Text *text, Span span) {
+    check_encoding(parser, span);
     const char *at = parser->text + span.start;
     const char *end = parser->text + span.end - 1;
     if (tolower((uint8_t)*at) == 'r') {
@@ -86,6 +101,7 @@ void syntax_unquote(Parser *parser, Text *text, Span span) {
 }
 
 const char *syntax_quoted_name(Parser *parser, Span span) {
+    check_encoding(parser, span);
     Text name = text_make(parser->cx);
     for (size_t i = span.start + 1; i + 1 < span.end; i += parser->text[i] == '`' ? 2 : 1) {
         text_add_char(&name, parser->text[i]);
@@ -250,21 +266,6 @@ static bool parse_hexadecimal(Context *cx, const char *text, size_t length, Valu
     return true;
 }
 
-/* The moment that a word such as "yesterday" stands for. */
-static bool parse_relative_day(Context *cx, const char *text, Type type, Value *result) {
-    static const char *const words[] = {"yesterday", "today", "tomorrow", "now", "epoch"};
-    const int64_t day = 86400000000;
-    int64_t midnight = cx->started_at - cx->started_at % day;
-    int64_t moments[] = {midnight - day, midnight, midnight + day, cx->started_at, 0};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (names_equal(text, words[i])) {
-            *result = value_integer(type.kind == TYPE_DATE ? moments[i] / day : moments[i]);
-            return true;
-        }
-    }
-    return false;
-}
-
 Node *syntax_typed_literal(Parser *parser, const char *type_word, Text string) {
     Context *cx = parser->cx;
     const char *text = text_string(&string);
@@ -282,8 +283,10 @@ Node *syntax_typed_literal(Parser *parser, const char *type_word, Text string) {
     Type type = is_binary ? type_of(TYPE_BINARY) : syntax_type(parser, type_word, NO_NODES);
     Value written = value_string(string_view(text, string.length));
     Value value = try_cast_value(cx, type_of(TYPE_STRING), type, written);
-    if (is_binary ? !parse_hexadecimal(cx, text, string.length, &value)
-                  : value.is_null && !parse_relative_day(cx, text, type, &value)) {
+    if (!is_binary && value.is_null) {
+        value = named_moment(cx, (Chars){text, text + string.length}, type);
+    }
+    if (is_binary ? !parse_hexadecimal(cx, text, string.length, &value) : value.is_null) {
         raise_error(cx, "INVALID_TYPED_LITERAL",
                     "The value of the typed literal \"%s\" is invalid: '%s'.",
                     type_sql_name(cx, type), text);

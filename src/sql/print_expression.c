@@ -1,6 +1,7 @@
 /* Expressions as SQL text. Each operand already has the type that its operator takes, so Spark adds
  * no cast of its own. */
 #include "expr/evaluate.h"
+#include "sql/notation.h"
 #include "sql/printing.h"
 #include "tree/typing.h"
 
@@ -130,7 +131,8 @@ static void add_call(Writing *out, const Function *function, NodeList args, bool
     if (strcmp(function->name, "timestampadd") == 0 ||
         strcmp(function->name, "timestampdiff") == 0) {
         const Node *unit = args.items[0]; /* a bare word */
-        value_format(&out->text, unit->type, unit->literal.value);
+        Context *cx = out->printer->cx;
+        text_add(&out->text, sql_name(cx, value_text(cx, unit->type, unit->literal.value)));
         text_add(&out->text, ", ");
         args = nodes_slice(args, 1, args.count);
     }

@@ -347,14 +347,18 @@ int sql_yylex(YYSTYPE *value, Span *span, Parser *parser) {
     return parser->previous = token;
 }
 
-/* Text pasted from a page may hold Unicode's other spaces. Each becomes as many plain ones as it has
- * bytes, so no offset moves; strings and quoted names are read from the original text. */
-static void blank_out_wide_spaces(char *text, size_t length) {
+static bool is_beyond_ascii(const char *text, size_t length) {
     char all_bits = 0;
     for (size_t at = 0; at < length; at++) {
         all_bits |= text[at];
     }
-    for (size_t at = 0, size = 1; all_bits & 0x80 && at < length; at += size, size = 1) {
+    return all_bits & 0x80;
+}
+
+/* Text pasted from a page may hold Unicode's other spaces. Each becomes as many plain ones as it has
+ * bytes, so no offset moves; strings and quoted names are read from the original text. */
+static void blank_out_wide_spaces(char *text, size_t length) {
+    for (size_t at = 0, size = 1; at < length; at += size, size = 1) {
         if (text[at] & 0x80) {
             int32_t code = 0;
             size = decode_character(text + at, length - at, &code);
@@ -372,7 +376,10 @@ void parser_run(Parser *parser) {
     char *buffer = allocate(parser->cx, parser->length + 3);
     memcpy(buffer, parser->text, parser->length);
     memcpy(buffer + parser->length, "\n\0", 3);
-    blank_out_wide_spaces(buffer, parser->length);
+    parser->is_beyond_ascii = is_beyond_ascii(buffer, parser->length);
+    if (parser->is_beyond_ascii) {
+        blank_out_wide_spaces(buffer, parser->length);
+    }
     parser->buffer = buffer;
 
     yylex_init_extra(parser, &parser->scanner);

@@ -11,6 +11,7 @@ typedef struct Parser {
     Goal goal;
     const char *text;
     size_t length;
+    bool is_beyond_ascii;
     Span imposed_span; /* unless it is empty, every node takes this span */
 
     /* What the scanner remembers, to tell a keyword from a name. */

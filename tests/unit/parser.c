@@ -137,6 +137,9 @@ TEST(an_error_points_at_its_token) {
         assert_int_equal(cx->error.span.end, cases[i].end);
     }
     assert_raises(cx, "UNCLOSED_BRACKETED_COMMENT", parse_text, "SELECT /* a /* b */ 1");
+    assert_raises(cx, "INVALID_UTF8_STRING", parse_text, "SELECT /* caf\xE9 */ 'caf\xE9'");
+    assert_int_equal(cx->error.span.start, 22);
+    assert_raises(cx, "INVALID_UTF8_STRING", parse_text, "SELECT `caf\xE9`");
 }
 
 TEST(what_only_spark_has_is_refused_by_name) {
