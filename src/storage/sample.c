@@ -26,6 +26,10 @@ static double next_fraction(uint64_t *draws) {
     return ((double)(bits >> 12) + 0.5) * 0x1p-52;
 }
 
+static int64_t next_gap(uint64_t *draws, double scale) {
+    return scale == 0 ? 0 : (int64_t)(log(next_fraction(draws)) * scale);
+}
+
 static void choose_parts(Context *cx, Sample *sample, FileList files, int64_t rows_to_read) {
     ARRAY(Morsel) all = {0};
     double rows = 0;
@@ -48,7 +52,8 @@ static void choose_parts(Context *cx, Sample *sample, FileList files, int64_t ro
 }
 
 /* Each row is taken with the same chance, on its own: neighbours must be able to turn up together,
- * or repeats in a sorted column would go unseen. The gaps between such rows are geometric. */
+ * or repeats in a sorted column would go unseen. The gaps between such rows are geometric, and run
+ * on from part to part, so that it doesn't matter where the threads that filled a table cut it. */
 Sample *sample_choose(Context *cx, FileList files, size_t rows, int64_t rows_to_read) {
     Sample *sample = NEW(cx, Sample);
     choose_parts(cx, sample, files, rows_to_read);
@@ -58,14 +63,13 @@ Sample *sample_choose(Context *cx, FileList files, size_t rows, int64_t rows_to_
     sample->rows = NEW_UNINITIALIZED(cx, int64_t, room);
     sample->starts = NEW_ARRAY(cx, size_t, sample->part_count + 1);
     uint64_t draws = 0;
+    int64_t row = next_gap(&draws, scale);
     for (size_t part = 0; part < sample->part_count; part++) {
-        for (int64_t row = 0; sample->count < room; row++) {
-            row += scale == 0 ? 0 : (int64_t)(log(next_fraction(&draws)) * scale);
-            if (row >= sample->parts[part].end_row) {
-                break;
-            }
+        int64_t end = sample->parts[part].end_row;
+        for (; row < end && sample->count < room; row += 1 + next_gap(&draws, scale)) {
             sample->rows[sample->count++] = row;
         }
+        row -= end;
         sample->starts[part + 1] = sample->count;
     }
     return sample;
@@ -74,7 +78,7 @@ Sample *sample_choose(Context *cx, FileList files, size_t rows, int64_t rows_to_
 typedef struct Sampling {
     const Sample *sample;
     Scan *scan;
-    Value *values;
+    Value *values; /* column after column */
 } Sampling;
 
 static void read_part(Context *cx, void *argument, size_t part) {
@@ -92,12 +96,15 @@ static void read_part(Context *cx, void *argument, size_t part) {
             rows[count] = (RowIndex)selected_row(batch->selection,
                                                  (size_t)(sample->rows[next + count] - first));
         }
-        scan_load(cx, cursor, 0, (Selection){rows, count});
-        for (size_t i = 0; i < count; i++) {
-            const Vector *vector = &batch->columns[0];
-            sampling->values[next++] =
-                value_copy(cx, cx->arena, vector->type, vector_get(vector, rows[i]));
+        for (size_t c = 0; c < batch->column_count; c++) {
+            scan_load(cx, cursor, c, (Selection){rows, count});
+            const Vector *vector = &batch->columns[c];
+            Value *values = sampling->values + c * sample->count + next;
+            for (size_t i = 0; i < count; i++) {
+                values[i] = value_copy(cx, cx->arena, vector->type, vector_get(vector, rows[i]));
+            }
         }
+        next += count;
         first = after;
     }
 }
@@ -108,15 +115,16 @@ static void read_parts(Context *cx, void *argument) {
 }
 
 /* A flaw in a file is for the scan to report, which may never come to it. */
-Value *sample_read(Context *cx, const Table *table, const Sample *sample, size_t ordinal) {
-    Sampling sampling = {sample, NULL, NEW_UNINITIALIZED(cx, Value, sample->count)};
-    for (size_t i = 0; i < sample->count; i++) {
+Value *sample_read(Context *cx, const Table *table, const Sample *sample, IntList ordinals) {
+    size_t count = ordinals.count * sample->count;
+    Sampling sampling = {sample, NULL, NEW_UNINITIALIZED(cx, Value, count)};
+    for (size_t i = 0; i < count; i++) {
         sampling.values[i] = value_null();
     }
-    if (table->columns[ordinal].type.kind != TYPE_UNSUPPORTED) {
-        int64_t last_id =
-            cx->last_id; /* a plan's ids don't depend on whether this has run before */
-        sampling.scan = scan_of_morsels(cx, table, ordinal, sample->parts, sample->part_count);
+    if (table->columns[ordinals.items[0]].type.kind != TYPE_UNSUPPORTED) {
+        /* A plan's ids don't depend on whether this has run before. */
+        int64_t last_id = cx->last_id;
+        sampling.scan = scan_of_morsels(cx, table, ordinals, sample->parts, sample->part_count);
         cx->last_id = last_id;
         if (!protect(cx, read_parts, &sampling) &&
             strcmp(cx->error.class_name, "FAILED_READ_FILE") != 0) {
@@ -124,4 +132,10 @@ Value *sample_read(Context *cx, const Table *table, const Sample *sample, size_t
         }
     }
     return sampling.values;
+}
+
+size_t columns_a_scan(Context *cx, const Table *table) {
+    enum { MOST_COLUMNS = 256, BYTES_A_COLUMN = 16 << 20 };
+    size_t affordable = memory_limit(cx->memory) / BYTES_A_COLUMN + 1;
+    return table->storage->source->reads_whole_rows ? MIN(affordable, MOST_COLUMNS) : 1;
 }

@@ -114,10 +114,10 @@ Scan *scan_columns(Context *cx, const Table *table, IntList ordinals) {
     return scan_begin(cx, &request);
 }
 
-Scan *scan_of_morsels(Context *cx, const Table *table, size_t ordinal, Morsel *morsels,
+Scan *scan_of_morsels(Context *cx, const Table *table, IntList ordinals, Morsel *morsels,
                       size_t count) {
-    ScanRequest request = plain_request(cx, table, (IntList){&(int64_t){(int64_t)ordinal}, 1});
-    request.deferred = &(bool){true};
+    ScanRequest request = plain_request(cx, table, ordinals);
+    request.deferred = memset(allocate(cx, ordinals.count), true, ordinals.count);
     Scan *scan = scan_create(cx, &request);
     scan->morsels = morsels;
     scan->morsel_count = count;

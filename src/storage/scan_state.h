@@ -61,8 +61,8 @@ struct ScanCursor {
     struct Sieve *sieve;
 };
 
-/* A scan of one deferred column in chosen parts of open files. */
-Scan *scan_of_morsels(Context *cx, const Table *table, size_t ordinal, Morsel *morsels,
+/* A scan of deferred columns in chosen parts of open files. */
+Scan *scan_of_morsels(Context *cx, const Table *table, IntList ordinals, Morsel *morsels,
                       size_t count);
 
 void scan_prepare_filters(Context *cx, Scan *scan);

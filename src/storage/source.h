@@ -109,6 +109,7 @@ struct Source {
     const char *const *suffixes; /* of its files' names, such as ".csv"; ends in NULL */
     const char *const *options;  /* the keys that it takes; ends in NULL */
     bool divisible;              /* whether threads can share a large part, by ranges of rows */
+    bool reads_whole_rows; /* whether a scan of one column costs about as much as one of many */
 
     /* Reads the metadata into `cx->arena`, which lasts as long as the result is kept. */
     SourceFile (*open)(Context *cx, const OpenFile *input, Options options);

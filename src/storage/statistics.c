@@ -1,24 +1,11 @@
-/* Statistics on a column: from metadata and a sample, or with ANALYZE from all its rows. */
+/* Statistics on a column, from metadata and a sample. */
 #include "storage/statistics.h"
 
-#include "base/pool.h"
 #include "storage/sample.h"
 
 #include <math.h>
 
-enum {
-    SAMPLE_ROWS = 16 * BATCH_ROWS, /* for distinct counts; one batch of them is kept */
-    ROWS_READ_OF_FILES = 1 << 20,
-    MOST_COMMON_VALUES = 100,
-    MOST_BUCKETS = 100,
-    REGISTER_BITS = 14, /* the error of a distinct count is about 1.04 / sqrt(2 ^ 14), or 0.8% */
-    REGISTERS = 1 << REGISTER_BITS,
-};
-
-typedef struct Gathered {
-    ColumnStatistics statistics;
-    Vector sample;
-} Gathered;
+enum { ROWS_READ_OF_FILES = 1 << 20 };
 
 double table_rows(Context *cx, const Table *table) {
     FileList files = files_at_hand(cx, table->storage);
@@ -55,8 +42,6 @@ size_t table_sample_rows(Context *cx, const Table *table) {
     size_t count = table_sample(cx, table)->count;
     return MIN(count, (size_t)BATCH_ROWS);
 }
-
-/* ---- From a sample ---- */
 
 typedef struct Census {
     double values, distinct, singles;
@@ -179,193 +164,74 @@ static void keep_values(Context *cx, const Table *table, size_t ordinal, Gathere
     gathered->statistics.max = value_copy(cx, kept, type, gathered->statistics.max);
 }
 
-static Gathered *gather(Context *cx, const Table *table, size_t ordinal) {
+/* With no `values`, they come from the paths of the files. */
+static void gather(Context *cx, const Table *table, size_t ordinal, const Value *values) {
     Storage *storage = table->storage;
-    const Sample *sample = table_sample(cx, table);
-    if (storage->gathered[ordinal]) {
-        return storage->gathered[ordinal];
-    }
+    const Sample *sample = storage->sample;
     const TableColumn *column = &table->columns[ordinal];
     Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
     Gathered gathered = {0};
-    FileList files = files_at_hand(cx, storage);
-    bool from_paths = column->is_partition && files.count < storage->file_count;
-    const Value *values = from_paths ? partition_values(cx, storage, ordinal, sample->count)
-                                     : sample_read(cx, table, sample, ordinal);
+    bool from_paths = !values;
+    values = from_paths ? partition_values(cx, storage, ordinal, sample->count) : values;
     double rows = table_rows(cx, table);
     measure_values(&gathered.statistics, column->type, values, sample->count);
     Census census = take_census(cx, column->type, sample, values);
     gathered.statistics.distinct =
         from_paths ? census.distinct : estimate_distinct(census, sample, rows);
     apply_bounds(&gathered.statistics, column,
-                 from_paths ? bounds_unknown(0) : files_bounds(storage, files, ordinal), rows);
+                 from_paths ? bounds_unknown(0)
+                            : files_bounds(storage, files_at_hand(cx, storage), ordinal),
+                 rows);
     keep_values(cx, table, ordinal, &gathered, values);
     arena_free(use_arena(cx, outer));
     storage->gathered[ordinal] = arena_allocate(cx, &storage->statistics->arena, sizeof gathered);
     *storage->gathered[ordinal] = gathered;
+}
+
+/* The column, and once many have been asked for, some that may be next. So a format that reads
+ * whole rows isn't read once for each of thousands of columns. */
+static IntList with_likely_columns(Context *cx, const Table *table, size_t ordinal) {
+    const Storage *storage = table->storage;
+    size_t known = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        known += storage->gathered[c] != NULL;
+    }
+    size_t most = MIN(1 + known / 8, columns_a_scan(cx, table));
+    IntList ordinals = {NEW_ARRAY(cx, int64_t, most), 1};
+    ordinals.items[0] = (int64_t)ordinal;
+    for (size_t c = 0; c < storage->data_column_count && ordinals.count < most; c++) {
+        if (c != ordinal && !storage->gathered[c]) {
+            ordinals.items[ordinals.count++] = (int64_t)c;
+        }
+    }
+    return ordinals;
+}
+
+Gathered *column_gathered(Context *cx, const Table *table, size_t ordinal) {
+    Storage *storage = table->storage;
+    const Sample *sample = table_sample(cx, table);
+    if (storage->gathered[ordinal]) {
+        return storage->gathered[ordinal];
+    }
+    Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
+    if (table->columns[ordinal].is_partition &&
+        files_at_hand(cx, storage).count < storage->file_count) {
+        gather(cx, table, ordinal, NULL);
+    } else {
+        IntList ordinals = with_likely_columns(cx, table, ordinal);
+        const Value *values = sample_read(cx, table, sample, ordinals);
+        for (size_t c = 0; c < ordinals.count; c++) {
+            gather(cx, table, (size_t)ordinals.items[c], values + c * sample->count);
+        }
+    }
+    arena_free(use_arena(cx, outer));
     return storage->gathered[ordinal];
 }
 
 const ColumnStatistics *column_statistics(Context *cx, const Table *table, size_t ordinal) {
-    return &gather(cx, table, ordinal)->statistics;
+    return &column_gathered(cx, table, ordinal)->statistics;
 }
 
 const Vector *column_sample(Context *cx, const Table *table, size_t ordinal) {
-    return &gather(cx, table, ordinal)->sample;
-}
-
-/* ---- ANALYZE ---- */
-
-/* One thread's view of a column. The registers are a HyperLogLog sketch. */
-typedef struct Tally {
-    int64_t rows, nulls;
-    Value min, max;
-    uint8_t registers[REGISTERS];
-} Tally;
-
-typedef struct Counting {
-    Scan *scan;
-    Tally *tallies;
-} Counting;
-
-static void tally_morsel(Context *cx, void *argument, size_t morsel) {
-    const Counting *counting = argument;
-    Tally *tally = &counting->tallies[cx->worker];
-    ScanCursor *cursor = scan_seek_own(cx, counting->scan, morsel);
-    for (const Batch *batch = NULL; (batch = scan_next(cx, cursor));) {
-        Type type = batch->columns[0].type;
-        for (size_t i = 0; i < batch->selection.count; i++) {
-            Value value = vector_get(&batch->columns[0], selected_row(batch->selection, i));
-            tally->nulls += value.is_null;
-            if (!value.is_null) {
-                uint64_t hash = hash_mix(value_hash(type, value), 0);
-                uint8_t *most = &tally->registers[hash % REGISTERS];
-                *most = MAX(*most, (uint8_t)(__builtin_clzll(hash | 1) + 1));
-                widen_range(type, &tally->min, &tally->max, value, value);
-            }
-        }
-        tally->rows += (int64_t)batch->selection.count;
-        tally->min = value_copy(cx, cx->arena, type, tally->min);
-        tally->max = value_copy(cx, cx->arena, type, tally->max);
-    }
-}
-
-static double sketch_estimate(const uint8_t *registers) {
-    double sum = 0;
-    double empty = 0;
-    for (size_t i = 0; i < REGISTERS; i++) {
-        sum += ldexp(1, -registers[i]);
-        empty += registers[i] == 0;
-    }
-    double estimate = 0.7213 * REGISTERS * REGISTERS / sum;
-    return estimate < 3 * REGISTERS && empty > 0 ? REGISTERS * log(REGISTERS / empty) : estimate;
-}
-
-static Tally *tally_column(Context *cx, const Table *table, size_t ordinal) {
-    size_t threads = (size_t)pool_threads(cx);
-    Counting counting = {scan_columns(cx, table, (IntList){&(int64_t){(int64_t)ordinal}, 1}),
-                         NEW_ARRAY(cx, Tally, threads)};
-    for (size_t t = 0; t < threads; t++) {
-        counting.tallies[t].min = counting.tallies[t].max = value_null();
-    }
-    pool_run(cx, scan_morsel_count(counting.scan), tally_morsel, &counting);
-    Tally *all = counting.tallies;
-    for (const Tally *one = all + 1; one < all + threads; one++) {
-        all->rows += one->rows;
-        all->nulls += one->nulls;
-        if (!one->min.is_null) {
-            widen_range(table->columns[ordinal].type, &all->min, &all->max, one->min, one->max);
-        }
-        for (size_t i = 0; i < REGISTERS; i++) {
-            all->registers[i] = MAX(all->registers[i], one->registers[i]);
-        }
-    }
-    return all;
-}
-
-/* A value is common if it stands out from the average by more than chance would give. Where few
- * are distinct, all are listed. `values` are sorted. Returns how many are distinct. */
-static size_t find_common_values(Context *cx, ColumnStatistics *statistics, Type type,
-                                 const Value *values, size_t count) {
-    double average = (double)count / fmax(statistics->distinct, 1);
-    double least = statistics->distinct <= MOST_COMMON_VALUES ? 0 : average + 4 * sqrt(average) + 2;
-    CommonValue *common = NEW_ARRAY(cx, CommonValue, MOST_COMMON_VALUES + 1);
-    size_t distinct = 0;
-    size_t found = 0;
-    for (size_t start = 0, end = 0; start < count; start = end, distinct++) {
-        while (end < count && value_compare(type, values[start], values[end]) == 0) {
-            end++;
-        }
-        if ((double)(end - start) > least) {
-            double share = (1 - statistics->null_share) * (double)(end - start) / (double)count;
-            size_t place = found;
-            for (; place > 0 && common[place - 1].share < share; place--) {
-                common[place] = common[place - 1];
-            }
-            common[place] = (CommonValue){values[start], share};
-            found = MIN(found + 1, (size_t)MOST_COMMON_VALUES);
-        }
-    }
-    for (size_t i = 0; i < found; i++) {
-        common[i].value = value_copy(cx, cx->arena, type, common[i].value);
-    }
-    statistics->common = common;
-    statistics->common_count = found;
-    return distinct;
-}
-
-static void make_histogram(Context *cx, ColumnStatistics *statistics, Type type,
-                           const Value *values, size_t count) {
-    size_t buckets = MIN(count, (size_t)MOST_BUCKETS);
-    Value *limits = NEW_ARRAY(cx, Value, buckets + 1);
-    limits[0] = statistics->min;
-    limits[buckets] = statistics->max;
-    for (size_t i = 1; i < buckets; i++) {
-        limits[i] = value_copy(cx, cx->arena, type, values[i * count / buckets]);
-    }
-    statistics->limits = limits;
-    statistics->bucket_count = buckets;
-}
-
-static void analyze_column(Context *cx, const Table *table, const Sample *sample, size_t ordinal) {
-    Type type = table->columns[ordinal].type;
-    Gathered *gathered = gather(cx, table, ordinal);
-    Arena *scratch = arena_child(cx, cx->arena);
-    Arena *outer = use_arena(cx, scratch);
-    const Tally *tally = tally_column(cx, table, ordinal);
-    Value *values = sample_read(cx, table, sample, ordinal);
-    sort_values(type, values, sample->count);
-    size_t count = sample->count;
-    for (; count > 0 && values->is_null; count--) {
-        values++;
-    }
-
-    cx->arena = &table->storage->statistics->arena;
-    double present = (double)(tally->rows - tally->nulls);
-    ColumnStatistics statistics = {
-        .analyzed = true,
-        .null_share = (double)tally->nulls / fmax((double)tally->rows, 1),
-        .distinct = table->columns[ordinal].unique
-                        ? present
-                        : fmin(round(sketch_estimate(tally->registers)), present),
-        .width = gathered->statistics.width,
-        .min = value_copy(cx, cx->arena, type, tally->min),
-        .max = value_copy(cx, cx->arena, type, tally->max)};
-    double seen = (double)find_common_values(cx, &statistics, type, values, count);
-    statistics.distinct = (double)count == present ? seen : fmax(statistics.distinct, seen);
-    make_histogram(cx, &statistics, type, values, count);
-    gathered->statistics = statistics;
-    cx->arena = outer;
-    arena_free(scratch);
-}
-
-void table_analyze(Context *cx, const Table *table, StringList columns) {
-    FileList files = open_slice(cx, &(TableSlice){.table = table});
-    const Sample *sample = sample_choose(cx, files, SAMPLE_ROWS, INT64_MAX);
-    for (size_t i = 0; i < (columns.count ? columns.count : table->column_count); i++) {
-        size_t ordinal = columns.count ? table_ordinal(cx, table, columns.items[i]) : i;
-        if (columns.count || table->columns[i].type.kind != TYPE_UNSUPPORTED) {
-            analyze_column(cx, table, sample, ordinal);
-        }
-    }
+    return &column_gathered(cx, table, ordinal)->sample;
 }

@@ -357,6 +357,28 @@ TEST(statistics_come_close) {
                 days.max.integer == 819);
 }
 
+TEST(each_column_of_a_wide_file_has_its_own_statistics) {
+    enum { WIDTH = 300, LENGTH = 10 };
+    Text text = text_make(cx);
+    for (int cell = 0; cell < WIDTH * LENGTH; cell++) {
+        int column = cell % WIDTH;
+        text_format(&text, "%d%c", column + cell / WIDTH % (1 + column % LENGTH),
+                    column + 1 < WIDTH ? ',' : '\n');
+    }
+    const char *path = scratch_file(cx, scratch_folder(cx), "wide.csv", text_string(&text));
+    const Table *table = table_at(cx, path, "header=false");
+    for (int analyzed = 0; analyzed < 2; analyzed++) {
+        for (size_t column = WIDTH; column-- > 0;) {
+            const ColumnStatistics *statistics = column_statistics(cx, table, column);
+            assert_int_equal(statistics->analyzed, analyzed);
+            assert_int_equal(statistics->distinct, 1 + column % LENGTH);
+            assert_int_equal(statistics->max.integer, column + column % LENGTH);
+            assert_int_equal(vector_get(column_sample(cx, table, column), 0).integer, column);
+        }
+        table_analyze(cx, table, (StringList){0});
+    }
+}
+
 TEST(folders_give_columns_and_are_pruned) {
     const char *folder = scratch_folder(cx);
     scratch_file(cx, folder, "day=2022-01-02/tag=a%2Fb/1.csv", "x,y\n1,\n");
@@ -371,6 +393,8 @@ TEST(folders_give_columns_and_are_pruned) {
     assert_ptr_equal(table_at(cx, folder, NULL), table);
     assert_string_equal(rows_text(cx, table_at(cx, string_format(cx, "%s/day=*2", folder), NULL)),
                         "1|null|2022-01-02|a/b\n");
+    const char *overlapping = string_format(cx, "%s/{day=*2,*-02}", folder);
+    assert_string_equal(rows_text(cx, table_at(cx, overlapping, NULL)), "1|null|2022-01-02|a/b\n");
 
     ScanRequest request = request_for(cx, table);
     request.partition_filters = NODES(cx, make_is_null(cx, request.columns.items[3]));
@@ -431,6 +455,7 @@ int main(void) {
         cmocka_unit_test(small_inserts_keep_order_facts_and_old_versions),
         cmocka_unit_test(an_index_finds_the_rows_that_a_search_finds),
         cmocka_unit_test(statistics_come_close),
+        cmocka_unit_test(each_column_of_a_wide_file_has_its_own_statistics),
         cmocka_unit_test(folders_give_columns_and_are_pruned),
         cmocka_unit_test(names_resolve_in_order_and_tables_outlive_their_names),
     };

@@ -240,6 +240,7 @@ static const char *const options[] = {
 const Source csv_source = {.name = "csv",
                            .suffixes = suffixes,
                            .options = options,
+                           .reads_whole_rows = true,
                            .open = csv_open,
                            .bounds = csv_bounds,
                            .begin = csv_begin,
