@@ -12,7 +12,9 @@
 enum { STREAMS = 3 };
 
 static _Noreturn void fail(Context *cx, const char *program, int cause) {
-    raise_error(cx, "FAILED_RUN_PROGRAM", "Can't run %s: %s.", program, strerror(cause));
+    errno = cause;
+    raise_error(cx, class_of_errno("FAILED_RUN_PROGRAM"), "Can't run %s: %s.", program,
+                strerror(cause));
 }
 
 static char *const *environment_with(Context *cx, const char *scratch) {

@@ -14,6 +14,10 @@
 
 enum { READ_SIZE = 64 * 1024 };
 
+const char *class_of_errno(const char *otherwise) {
+    return errno == ENOMEM ? "OUT_OF_MEMORY" : otherwise;
+}
+
 static void close_descriptor(void *resource) {
     int *descriptor = resource;
     if (*descriptor >= 0) {
@@ -60,7 +64,7 @@ Text file_read(Context *cx, const char *path) {
     int *descriptor = descriptor_own(cx, cx->arena);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (*descriptor < 0 || !descriptor_read_all(*descriptor, &text)) {
-        raise_error(cx, errno == ENOENT ? "PATH_NOT_FOUND" : "FAILED_READ_FILE",
+        raise_error(cx, class_of_errno(errno == ENOENT ? "PATH_NOT_FOUND" : "FAILED_READ_FILE"),
                     "Can't read %s: %s.", path, strerror(errno));
     }
     descriptor_close(descriptor);
@@ -120,8 +124,9 @@ char *own_library_path(Context *cx) {
     static const char anchor = 0;
     Dl_info loaded;
     char resolved[PATH_MAX];
+    errno = 0;
     if (!dladdr(&anchor, &loaded) || !realpath(loaded.dli_fname, resolved)) {
-        raise_error(cx, "INTERNAL_ERROR", "Can't tell where planlab is installed.");
+        raise_error(cx, class_of_errno("INTERNAL_ERROR"), "Can't tell where planlab is installed.");
     }
     return string_copy(cx, resolved);
 }

@@ -8,6 +8,9 @@
 int *descriptor_own(Context *cx, Arena *arena);
 void descriptor_close(int *descriptor);
 
+/* The class for an error whose cause is in `errno`: OUT_OF_MEMORY, or else the given one. */
+const char *class_of_errno(const char *otherwise);
+
 /* These return false and leave the cause in `errno`. */
 bool descriptor_read_all(int descriptor, Text *text);
 bool descriptor_write_all(int descriptor, const char *bytes, size_t size);

@@ -39,6 +39,11 @@ void raise_bad_file(Context *cx, const char *path, const char *format, ...) {
                 ends_sentence ? "" : ".");
 }
 
+void raise_unreadable(Context *cx, const char *path) {
+    raise_error(cx, class_of_errno("FAILED_READ_FILE"), "Can't read %s: %s.", path,
+                strerror(errno));
+}
+
 void raise_file_changed(Context *cx, const char *path) {
     raise_bad_file(cx, path, "it changed while it was being read. Run the statement again");
 }
@@ -55,7 +60,7 @@ Stamp stamp_of(const struct stat *status) {
 static void check_unchanged(Context *cx, const OpenFile *file) {
     struct stat status;
     if (fstat(file->descriptor, &status) != 0) {
-        raise_bad_file(cx, file->path, "%s", strerror(errno));
+        raise_unreadable(cx, file->path);
     }
     Stamp stamp = stamp_of(&status);
     if (memcmp(&stamp, file->stamp, sizeof stamp) != 0) {
@@ -79,7 +84,7 @@ OpenFile file_open(Context *cx, const DataFile *file) {
     int *descriptor = descriptor_own(cx, cx->arena);
     *descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (*descriptor < 0) {
-        raise_bad_file(cx, file->path, "%s", strerror(errno));
+        raise_unreadable(cx, file->path);
     }
     OpenFile opened = {file->path, *descriptor, file->stamp.size, &file->stamp};
     wait_for_next_tick(opened.stamp);
@@ -99,7 +104,7 @@ void file_read_at(Context *cx, const OpenFile *file, int64_t offset, size_t size
             raise_file_changed(cx, file->path);
         }
         if (got < 0 && errno != EINTR) {
-            raise_bad_file(cx, file->path, "%s", strerror(errno));
+            raise_unreadable(cx, file->path);
         }
         done += (size_t)MAX(got, 0);
     }

@@ -43,11 +43,11 @@ static bool is_hidden(const char *name) {
     return name[0] == '.' || (name[0] == '_' && !strchr(name, '='));
 }
 
-static _Noreturn void raise_unreadable(Context *cx, const char *path) {
+static _Noreturn void raise_unlisted(Context *cx, const char *path) {
     if (errno == ENOENT) {
         raise_error(cx, "PATH_NOT_FOUND", "There is no file or folder %s.", path);
     }
-    raise_bad_file(cx, path, "%s", strerror(errno));
+    raise_unreadable(cx, path);
 }
 
 static void close_folder(void *folder) { closedir(folder); }
@@ -56,7 +56,7 @@ StringList list_folder(Context *cx, const char *path) {
     Arena *while_open = arena_child(cx, cx->arena);
     DIR *folder = opendir(path);
     if (!folder) {
-        raise_unreadable(cx, path);
+        raise_unlisted(cx, path);
     }
     arena_defer(cx, while_open, close_folder, folder);
     ARRAY(const char *) names = {0};
@@ -66,7 +66,7 @@ StringList list_folder(Context *cx, const char *path) {
         }
     }
     if (errno) {
-        raise_unreadable(cx, path);
+        raise_unlisted(cx, path);
     }
     arena_free(while_open);
     if (names.count > 1) {
@@ -79,7 +79,7 @@ static void add_path(Context *cx, Found *found, const char *path, size_t root_le
     struct stat status;
     check_cancelled(cx);
     if (stat(path, &status) != 0) {
-        raise_unreadable(cx, path);
+        raise_unlisted(cx, path);
     }
     if (S_ISREG(status.st_mode)) {
         PUSH(cx, *found, (ListedFile){path, root_length, stamp_of(&status)});
@@ -102,6 +102,12 @@ static void add_path(Context *cx, Found *found, const char *path, size_t root_le
 
 static void free_matches(void *matches) { globfree(matches); }
 
+/* A folder that can't be listed may hold matches, so it must not just be passed over. */
+static int stops_the_search(const char *folder, int cause) {
+    (void)folder;
+    return cause != ENOENT && cause != ENOTDIR;
+}
+
 /* The folders that a pattern matches are partitions too, from its first wildcard on. */
 static void add_matches(Context *cx, Found *found, const char *pattern) {
     size_t root_length = strcspn(pattern, "*?[{");
@@ -110,7 +116,12 @@ static void add_matches(Context *cx, Found *found, const char *pattern) {
     }
     glob_t *matches = NEW(cx, glob_t);
     arena_defer(cx, cx->arena, free_matches, matches);
-    if (glob(pattern, GLOB_BRACE, NULL, matches) != 0) {
+    errno = 0;
+    int status = glob(pattern, GLOB_BRACE, stops_the_search, matches);
+    if (status == GLOB_NOSPACE || status == GLOB_ABORTED) {
+        raise_unreadable(cx, pattern);
+    }
+    if (status != 0) {
         raise_error(cx, "PATH_NOT_FOUND", "No file or folder matches %s.", pattern);
     }
     /* The choices within braces may overlap, and are listed one after the other. */

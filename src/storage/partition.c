@@ -113,6 +113,13 @@ Partitioning find_partitions(Context *cx, const Listing *listing,
                           NEW_ARRAY(cx, Value, count * listing->count)};
     for (size_t level = 0; level < count; level++) {
         const char *name = files[0].items[level].key;
+        for (size_t above = 0; above < level; above++) {
+            if (names_equal(found.columns[above].name, name)) {
+                raise_error(cx, "CONFLICTING_PARTITION_COLUMN_NAMES",
+                            "The file %s lies under two folders with the key `%s`.",
+                            listing->items[0].path, name);
+            }
+        }
         const TableColumn *declared = declared_column(definition, name);
         Type type = declared ? declared->type : infer_type(files, listing->count, level);
         found.columns[level] =

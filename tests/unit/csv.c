@@ -4,7 +4,9 @@
 #include "support/tables.h"
 #include "support/test.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -125,6 +127,7 @@ TEST(types_and_values_are_as_written) {
          "d:string v:string ip:string phone:string\n2022-02-30|1.2.10|192.168.100.200|555 123 "
          "456\n"},
         {"a,b\n03/04/2022,25/04/2022\n", NULL, "a:date b:date\n2022-04-03|2022-04-25\n"},
+        {"a\n8 300\n1 250 000\n", NULL, "a:int\n8300\n1250000\n"},
         {"a;b\n1.250;0,5\n", NULL, "a:int b:double\n1250|0.5\n"},
         {"a,b\n1.250,x\n", NULL, "a:double b:string\n1.25|x\n"},
         {"a,A,,b\n1,2,3,4\n", NULL, "a0:int A1:int _c2:int b:int\n1|2|3|4\n"},
@@ -184,6 +187,8 @@ TEST(a_doubt_names_its_line_and_the_option_that_settles_it) {
     }
     assert_contains(read_text(cx, "", NULL), "is empty");
     assert_contains(read_text(cx, sales, "heder=true"), "The nearest is header");
+    assert_contains(read_text(cx, sales, "sep=\""), "the same character");
+    assert_contains(read_text(cx, sales, "headerRows=500"), "from 1 to");
 
     const char *path = saved(cx, "");
     file_replace(cx, path,
@@ -192,6 +197,7 @@ TEST(a_doubt_names_its_line_and_the_option_that_settles_it) {
                  8);
     assert_contains(read_path(cx, path, NULL), "UTF-16");
     assert_string_equal(read_path(cx, path, "encoding=UTF-16"), "n:int\n7\n");
+    assert_contains(read_text(cx, "a\nb\n\xe9\n", "encoding=ASCII"), "line 3: it is not text in");
 }
 
 static void common_numbers_read_as_the_c_library_reads_them(void **state) {
@@ -282,19 +288,47 @@ TEST(gzip_is_read_from_the_middle_and_checked) {
 
 static void read_second_morsel(Context *cx, void *cursor) { scan_seek(cx, cursor, 1); }
 
-TEST(a_file_that_shrinks_is_an_error_and_is_then_read_anew) {
+/* As `cp -p` would do it: the file keeps its inode, size and time of modification. */
+static void overwrite_first_row(const char *path) {
+    struct stat status;
+    int descriptor = open(path, O_WRONLY);
+    assert_int_equal(fstat(descriptor, &status), 0);
+    assert_int_equal(pwrite(descriptor, "7", 1, strlen("n\n")), 1);
+    assert_int_equal(futimens(descriptor, (struct timespec[]){status.st_atim, status.st_mtim}), 0);
+    close(descriptor);
+}
+
+static void cut_short(const char *path) { assert_int_equal(truncate(path, 6), 0); }
+static void take_away(const char *path) { assert_int_equal(unlink(path), 0); }
+
+TEST(a_file_that_changes_is_an_error_and_is_then_read_anew) {
+    static const struct {
+        void (*change)(const char *path);
+        const char *afterwards;
+    } cases[] = {{cut_short, "n:int\n0\n1\n"},
+                 {overwrite_first_row, "n:int\n7\n1\n"},
+                 {take_away, "There is no file"}};
     Text text = text_make(cx);
     text_add(&text, "n\n");
-    for (int row = 0; row < 150000; row++) {
+    for (int row = 0; row < 100000; row++) {
         text_format(&text, "%d\n", row);
     }
-    const char *path = saved(cx, text_string(&text));
-    ScanRequest request = request_for(cx, table_at(cx, path, NULL));
-    ScanCursor *cursor = scan_seek_own(cx, scan_begin(cx, &request), 0);
-    assert_int_equal(truncate(path, 6), 0);
-    assert_raises(cx, "FAILED_READ_FILE", read_second_morsel, cursor);
-    assert_contains(cx->error.message, "changed while it was being read");
-    assert_string_equal(read_path(cx, path, NULL), "n:int\n0\n1\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *path = saved(cx, text_string(&text));
+        ScanRequest request = request_for(cx, table_at(cx, path, NULL));
+        ScanCursor *cursor = scan_seek_own(cx, scan_begin(cx, &request), 0);
+        cases[i].change(path);
+        assert_raises(cx, "FAILED_READ_FILE", read_second_morsel, cursor);
+        assert_contains(cx->error.message, "changed while it was being read");
+        assert_contains(read_path(cx, path, NULL), cases[i].afterwards);
+    }
+}
+
+TEST(a_quick_rewrite_of_the_same_size_is_seen) {
+    const char *path = saved(cx, "n\nx\n");
+    assert_string_equal(read_path(cx, path, NULL), "n:string\nx\n");
+    overwrite_first_row(path);
+    assert_string_equal(read_path(cx, path, NULL), "n:int\n7\n");
 }
 
 TEST(any_bytes_give_a_table_or_a_message) {
@@ -327,7 +361,8 @@ int main(void) {
         cmocka_unit_test(common_numbers_read_as_the_c_library_reads_them),
         cmocka_unit_test(quoted_line_breaks_may_span_chunks),
         cmocka_unit_test(gzip_is_read_from_the_middle_and_checked),
-        cmocka_unit_test(a_file_that_shrinks_is_an_error_and_is_then_read_anew),
+        cmocka_unit_test(a_file_that_changes_is_an_error_and_is_then_read_anew),
+        cmocka_unit_test(a_quick_rewrite_of_the_same_size_is_seen),
         cmocka_unit_test(any_bytes_give_a_table_or_a_message),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

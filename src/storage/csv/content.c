@@ -41,31 +41,53 @@ void raise_at_offset(Context *cx, const Content *content, const OpenFile *input,
 
 static void close_converter(void *converter) { iconv_close(converter); }
 
-static Content convert(Context *cx, const Content *raw, const OpenFile *input,
-                       const char *encoding) {
-    Text text = text_make(cx);
-    Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
+/* Converts as much as is valid, and returns its size. With no `into`, it only counts. */
+static size_t run_converter(Context *cx, iconv_t converter, char *raw, size_t *left, char *into) {
+    char piece[64 * 1024];
+    size_t size = 0;
+    for (bool is_full = true; is_full;) {
+        check_cancelled(cx);
+        char *end = piece;
+        size_t room = sizeof piece;
+        is_full = iconv(converter, &raw, left, &end, &room) == SIZE_MAX && errno == E2BIG;
+        if (into) {
+            memcpy(into + size, piece, (size_t)(end - piece));
+        }
+        size += (size_t)(end - piece);
+    }
+    return size;
+}
+
+static iconv_t converter_from(Context *cx, const OpenFile *input, const char *encoding) {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1) {
+        if (errno != EINVAL) {
+            raise_unreadable(cx, input->path);
+        }
         raise_error(cx, "INVALID_OPTIONS", "The encoding '%s' is unknown; `iconv -l` lists them.",
                     encoding);
     }
     arena_defer(cx, cx->arena, close_converter, converter);
+    return converter;
+}
+
+/* The text is kept, so it is measured first and takes no more room than it needs. */
+static Content convert(Context *cx, const Content *raw, const OpenFile *input,
+                       const char *encoding) {
+    Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
     size_t left = (size_t)raw->size;
-    char *next = content_read(cx, raw, input, 0, left);
-    while (left > 0) {
-        size_t room = left + 16;
-        char *start = text_reserve(&text, room);
-        char *out = start;
-        bool failed = iconv(converter, &next, &left, &out, &room) == SIZE_MAX && errno != E2BIG;
-        text.length += (size_t)(out - start);
-        if (failed) {
-            raise_at_offset(cx, &(Content){.converted = text.data}, input, (int64_t)text.length,
-                            string_format(cx, "it is not text in the encoding '%s'", encoding));
-        }
+    char *bytes = content_read(cx, raw, input, 0, left);
+    size_t size =
+        run_converter(cx, converter_from(cx, input, encoding), bytes, &(size_t){left}, NULL);
+    char *text = arena_allocate(cx, outer, size);
+    run_converter(cx, converter_from(cx, input, encoding), bytes, &left, text);
+    Content content = {.size = (int64_t)size, .converted = text};
+    if (left > 0) {
+        raise_at_offset(cx, &content, input, content.size,
+                        string_format(cx, "it is not text in the encoding '%s'", encoding));
     }
     arena_free(use_arena(cx, outer));
-    return (Content){.size = (int64_t)text.length, .converted = text_string(&text)};
+    return content;
 }
 
 Content content_open(Context *cx, const OpenFile *input, const char *encoding) {

@@ -164,6 +164,7 @@ typedef enum Trait {
     HAS_SENTENCE_LENGTH = 1 << 7,
     HAS_RARE_SPELLING = 1 << 8, /* so its value is in no bounds */
     HAS_BLANKS_AROUND = 1 << 9,
+    HAS_SHORT_GAP = 1 << 10, /* HAS_GAP, in too few digits for a telephone number */
 } Trait;
 
 typedef struct Spelling {

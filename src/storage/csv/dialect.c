@@ -92,6 +92,9 @@ static Format format_of_options(Context *cx, Options options) {
         .trims_before = choice_of(cx, options, "ignoreLeadingWhiteSpace"),
         .trims_after = choice_of(cx, options, "ignoreTrailingWhiteSpace"),
         .decimal_comma = (Choice)(NO + word_of(cx, options, "decimalSeparator", marks))};
+    if (format.dialect.quote && format.dialect.quote == format.dialect.separator) {
+        raise_error(cx, "INVALID_OPTIONS", "The options sep and quote name the same character.");
+    }
     if (format.dialect.escape == format.dialect.quote) {
         format.dialect.escape = 0; /* a doubled quote is always one quote */
     }
@@ -356,6 +359,11 @@ static bool has_units_row(const Head *head) {
 static void skip_second_header(Context *cx, Format *format, const Head *head,
                                const Content *content, const OpenFile *input, Options options) {
     int64_t rows = count_of(cx, options, "headerRows");
+    if (rows == 0 || rows > LINES_TO_JUDGE / 2) {
+        raise_error(cx, "INVALID_OPTIONS",
+                    "The option headerRows is from 1 to %d. For no header, set header 'false'.",
+                    LINES_TO_JUDGE / 2);
+    }
     if (rows > 1) {
         format->data_start =
             (int64_t)head->lines.items[MIN(head->header + (size_t)rows, head->lines.count) - 1].end;

@@ -80,7 +80,8 @@ static unsigned choose_mark(Context *cx, const Inference *inference, size_t plac
         return format->decimal_comma == YES ? AS_COMMA : AS_POINT;
     }
     if (!marks) {
-        return spelling.traits & HAS_GAP && !inference->saw_comma ? 0 : AS_POINT; /* 555 123 456 */
+        bool may_be_telephone = (spelling.traits & (HAS_GAP | HAS_SHORT_GAP)) == HAS_GAP;
+        return may_be_telephone && !inference->saw_comma ? 0 : AS_POINT; /* 555 123 456 */
     }
     if (point != comma) {
         /* 192.168.100.200 is a number only where others have a decimal comma. */

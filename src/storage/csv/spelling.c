@@ -11,6 +11,8 @@ static bool is_digit(char character) { return character >= '0' && character <= '
 
 enum { LONGEST_NUMBER = 400 }; /* the largest double has 309 digits */
 
+enum { TELEPHONE_DIGITS = 7 };
+
 /* A number in the one spelling that types/parse.h reads. */
 typedef struct Number {
     char text[LONGEST_NUMBER + 1];
@@ -111,7 +113,9 @@ static Spelling number_spelling(Field field) {
             plain |= AS_PLAIN_BIGINT | (small ? AS_PLAIN_INT : 0);
         }
         spelling.readings |= readings | (number.is_grouped ? 0 : plain);
-        spelling.traits |= number.has_gap ? HAS_GAP : 0;
+        if (number.has_gap) {
+            spelling.traits |= HAS_GAP | (number.digits < TELEPHONE_DIGITS ? HAS_SHORT_GAP : 0);
+        }
     }
     if (spelling.readings) {
         spelling.traits |= (memchr(field.text, '.', field.length) ? HAS_POINT : 0) |
