@@ -151,7 +151,7 @@ double narrow_column(ColumnProfile *column, Node *cond) {
     }
     bool mirrored = cond->comparison.right->kind != NODE_LITERAL;
     Node *literal = mirrored ? cond->comparison.left : cond->comparison.right;
-    if (cond->kind == NODE_EQUAL_TO || cond->kind == NODE_EQUAL_NULL_SAFE) {
+    if (is_equality(cond)) {
         return (1 - nulls) * narrow_to_values(column, (NodeList){&literal, 1});
     }
     bool less = cond->kind == NODE_LESS_THAN || cond->kind == NODE_LESS_THAN_OR_EQUAL;
@@ -417,7 +417,7 @@ static ColumnProfile computed_values(Context *cx, NodeList inputs, Node *expr) {
 
 ColumnProfile column_profile(Context *cx, NodeList inputs, Node *expr) {
     check_stack(cx);
-    expr = expr->kind == NODE_ALIAS ? expr->alias.child : expr;
+    expr = definition_of(expr);
     if (expr->kind == NODE_COLUMN) {
         FOR_EACH(input, inputs) {
             if (column_set_has(plan_output_set(cx, input), expr->column.id)) {

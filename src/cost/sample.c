@@ -87,10 +87,7 @@ double sampled_rows(Context *cx, Node *filter) {
     Trial trial = {.relation = relation, .trusted = true};
     FOR_EACH(cond, filter->filter.conds) {
         if (cond->kind != NODE_IS_NOT_NULL && deterministic(cond) &&
-            !node_contains_kind(cond, NODE_EXISTS) &&
-            !node_contains_kind(cond, NODE_SCALAR_SUBQUERY) &&
-            !node_contains_kind(cond, NODE_IN_SUBQUERY) &&
-            expr_bound_by(cx, (NodeList){&cond, 1}, relation)) {
+            !node_contains_subquery(cond) && expr_bound_by(cx, (NodeList){&cond, 1}, relation)) {
             PUSH(cx, tried, cond);
             trial.trusted &= tested_column(cond) != NULL;
         }
@@ -107,8 +104,7 @@ double sampled_rows(Context *cx, Node *filter) {
     }
     double rest = conds_selectivity(cx, input, node_list(others));
     trial.expected = fmax(conds_selectivity(cx, input, trial.conds), 1 / fmax(rows, 1));
-    if (tried.count == 0 || rows == 0 || !protect(cx, run_trial, &trial)) {
-        check_cancelled(cx);
+    if (tried.count == 0 || rows == 0 || !try_to(cx, run_trial, &trial)) {
         return rows * rest * trial.expected;
     }
     PlanProfile *profile = plan_profile(cx, filter);

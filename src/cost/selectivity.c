@@ -55,10 +55,6 @@ double composite_correction(const ColumnProfile *a, const ColumnProfile *b, doub
     return fmin(least, fmax(product, together)) / product;
 }
 
-static bool is_equality(const Node *cond) {
-    return cond->kind == NODE_EQUAL_TO || cond->kind == NODE_EQUAL_NULL_SAFE;
-}
-
 /* The equalities between the columns of two origins. */
 typedef struct KeyGroup {
     ColumnProfile a, b;

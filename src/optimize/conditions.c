@@ -66,8 +66,7 @@ NodeList conds_disjuncts(Context *cx, Node *cond) {
 /* ---- Equalities ---- */
 
 static bool equates_columns(const Node *cond) {
-    return (cond->kind == NODE_EQUAL_TO || cond->kind == NODE_EQUAL_NULL_SAFE) &&
-           cond->comparison.left->kind == NODE_COLUMN &&
+    return is_equality(cond) && cond->comparison.left->kind == NODE_COLUMN &&
            cond->comparison.right->kind == NODE_COLUMN;
 }
 

@@ -3,18 +3,13 @@
 #include "storage/statistics.h"
 
 static bool keeps_whole_files(Context *cx, NodeList conds, const Node *relation) {
-    FOR_EACH(cond, conds) {
-        if (!deterministic(cond)) {
-            return false;
-        }
-    }
     FOR_EACH(column, expr_refs(cx, conds)) {
         int64_t ordinal = column_position(relation->relation.columns, column->column.id);
         if (ordinal < 0 || !relation->relation.table->columns[ordinal].is_partition) {
             return false;
         }
     }
-    return true;
+    return all_deterministic(conds);
 }
 
 static bool counts_rows(const Node *call) {

@@ -2,10 +2,6 @@
 #include "base/map.h"
 #include "optimize/optimize.h"
 
-static Node *definition_of(Node *named) {
-    return named->kind == NODE_ALIAS ? named->alias.child : named;
-}
-
 static Node *define(Context *cx, Node *named, Node *value) {
     if (value == definition_of(named)) {
         return named;
@@ -50,25 +46,29 @@ NodeList projection_compose(Context *cx, NodeList upper, NodeList lower) {
 
 /* ---- Inlining ---- */
 
+/* Inlining rebuilds an expression down to each use. Were there no limit, a stack of projections
+ * would take quadratic time and memory to collapse. */
+enum { DEEPEST_INLINING = 100 };
+
 typedef struct Uses {
     ColumnSet costly, seen;
-    bool repeated;
+    bool is_deep, is_free;
 } Uses;
 
 static Node *count_use(Context *cx, Node *node, void *argument) {
     Uses *uses = argument;
     if (node->kind != NODE_COLUMN) {
-        return node_map(cx, node, count_use, uses);
+        return uses->is_free ? node_map(cx, node, count_use, uses) : node;
     }
     if (column_set_has(uses->costly, node->column.id)) {
-        uses->repeated = uses->repeated || column_set_has(uses->seen, node->column.id);
+        uses->is_free &= !uses->is_deep && !column_set_has(uses->seen, node->column.id);
         column_set_add(cx, &uses->seen, node->column.id);
     }
     return node;
 }
 
 bool projection_inlines_freely(Context *cx, NodeList exprs, NodeList definitions) {
-    Uses uses = {0};
+    Uses uses = {.is_free = true};
     FOR_EACH(named, definitions) {
         Node *definition = definition_of(named);
         if (!deterministic(definition)) {
@@ -78,10 +78,11 @@ bool projection_inlines_freely(Context *cx, NodeList exprs, NodeList definitions
             column_set_add(cx, &uses.costly, column_id(named));
         }
     }
-    for (size_t i = 0; i < exprs.count && uses.costly.count > 0 && !uses.repeated; i++) {
+    for (size_t i = 0; i < exprs.count && uses.costly.count > 0 && uses.is_free; i++) {
+        uses.is_deep = exprs.items[i]->depth > DEEPEST_INLINING;
         count_use(cx, exprs.items[i], &uses);
     }
-    return !uses.repeated;
+    return uses.is_free;
 }
 
 /* ---- Repeats ---- */

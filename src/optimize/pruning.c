@@ -11,22 +11,8 @@ typedef struct Pruning {
 
 static Node *prune(Context *cx, Pruning *pruning, Node *plan, ColumnSet needed);
 
-static ColumnSet with_refs(Context *cx, ColumnSet needed, NodeList exprs) {
-    ColumnSet wider = column_set_union(cx, needed, (ColumnSet){0});
-    FOR_EACH(expr, exprs) { expr_refs_add(cx, &wider, expr); }
-    return wider;
-}
-
 static bool only_selects(const Node *plan) {
-    if (plan->kind != NODE_PROJECT) {
-        return false;
-    }
-    FOR_EACH(expr, plan->project.exprs) {
-        if (expr->kind != NODE_COLUMN) {
-            return false;
-        }
-    }
-    return true;
+    return plan->kind == NODE_PROJECT && all_columns(plan->project.exprs);
 }
 
 /* Exactly these columns of the plan, with no needless projection. */
@@ -160,7 +146,7 @@ static Node *prune_cte(Context *cx, Pruning *pruning, Node *plan, ColumnSet need
 
 /* For an operator that passes its inputs' columns on. */
 static Node *prune_inputs(Context *cx, Pruning *pruning, Node *plan, ColumnSet needed) {
-    needed = with_refs(cx, needed, node_expressions(cx, plan));
+    needed = column_set_union(cx, needed, expr_refs_set(cx, node_expressions(cx, plan)));
     NodeList old = node_inputs(cx, plan);
     Node *inputs[2];
     /* These stay together, as one operator runs them; the lowest narrows its own input. */
@@ -226,10 +212,7 @@ static Node *prune(Context *cx, Pruning *pruning, Node *plan, ColumnSet needed) 
 
 /* Unnesting has run, so no operator reads a column from beside or above it. */
 static Node *prune_root(Context *cx, Node *root, bool narrows) {
-    bool is_nested = node_contains_kind(root, NODE_EXISTS) ||
-                     node_contains_kind(root, NODE_SCALAR_SUBQUERY) ||
-                     node_contains_kind(root, NODE_IN_SUBQUERY);
-    if (is_nested) {
+    if (node_contains_subquery(root)) {
         return root;
     }
     return prune(cx, &(Pruning){.narrows = narrows}, root, plan_output_set(cx, root));

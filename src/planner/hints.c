@@ -1,6 +1,8 @@
 /* Join hints: which input bears one, and which operator it asks for. */
 #include "planner/state.h"
 
+#include "tree/properties.h"
+
 /* Whether some leaf, or each, has this serial; -1 stands for that of any hint. */
 static bool leaves_bear(Context *cx, Node *plan, int serial, bool each) {
     check_stack(cx);
@@ -36,7 +38,7 @@ bool loops_over_equality(const Node *node) {
     if (loops || node->kind == NODE_BROADCAST_RANGE_JOIN) {
         FOR_EACH(cond, loops ? node->broadcast_nested_loop_join.residual
                              : node->broadcast_range_join.residual) {
-            if (cond->kind == NODE_EQUAL_TO || cond->kind == NODE_EQUAL_NULL_SAFE) {
+            if (is_equality(cond)) {
                 return true;
             }
         }

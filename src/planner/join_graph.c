@@ -9,30 +9,12 @@
 
 /* ---- Extraction ---- */
 
-static bool all_deterministic(NodeList conds) {
-    FOR_EACH(cond, conds) {
-        if (!deterministic(cond)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool only_columns(NodeList exprs) {
-    FOR_EACH(expr, exprs) {
-        if (expr->kind != NODE_COLUMN) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* A single join fails on a second match, so it must see the very rows that it was written for. */
 bool join_block_starts(const Node *plan) {
     while (plan->kind != NODE_JOIN) {
         if (plan->kind == NODE_FILTER && all_deterministic(plan->filter.conds)) {
             plan = plan->filter.input;
-        } else if (plan->kind == NODE_PROJECT && only_columns(plan->project.exprs)) {
+        } else if (plan->kind == NODE_PROJECT && all_columns(plan->project.exprs)) {
             plan = plan->project.input;
         } else {
             return false;
@@ -67,11 +49,6 @@ static RelationSet relations_used(Context *cx, const JoinGraph *graph, Node *exp
         }
         return 0;
     }
-    check_stack(cx);
-    if (is_comparison(expr)) {
-        return relations_used(cx, graph, expr->comparison.left, among) |
-               relations_used(cx, graph, expr->comparison.right, among);
-    }
     RelationSet used = 0;
     FOR_EACH(column, expr_refs(cx, (NodeList){&expr, 1})) {
         used |= relations_used(cx, graph, column, among);
@@ -79,13 +56,16 @@ static RelationSet relations_used(Context *cx, const JoinGraph *graph, Node *exp
     return used;
 }
 
-static bool is_hashable(Context *cx, const JoinGraph *graph, Node *cond, RelationSet among) {
-    if (cond->kind != NODE_EQUAL_TO && cond->kind != NODE_EQUAL_NULL_SAFE) {
-        return false;
+static void add_uses(Context *cx, const JoinGraph *graph, JoinEdge *edge, Node *cond,
+                     RelationSet among) {
+    if (!is_equality(cond)) {
+        edge->uses |= relations_used(cx, graph, cond, among);
+        return;
     }
     RelationSet left = relations_used(cx, graph, cond->comparison.left, among);
     RelationSet right = relations_used(cx, graph, cond->comparison.right, among);
-    return left && right && !(left & right);
+    edge->uses |= left | right;
+    edge->hashable |= left && right && !(left & right);
 }
 
 /* A conjunct that can fail waits for each earlier one that could have kept a row from it. Those
@@ -104,8 +84,7 @@ static RelationSet with_guards(const JoinGraph *graph, RelationSet needs, Relati
 static void add_edge(Context *cx, JoinGraph *graph, JoinEdge edge, RelationSet among) {
     bool fails = false;
     FOR_EACH(cond, edge.conds) {
-        edge.uses |= relations_used(cx, graph, cond, among);
-        edge.hashable |= is_hashable(cx, graph, cond, among);
+        add_uses(cx, graph, &edge, cond, among);
         fails |= can_fail(cond);
     }
     edge.uses |= edge.dependent;

@@ -26,15 +26,6 @@ static bool is_worth_sharing(Context *cx, const Node *exchange) {
            node_contains_kind(exchange, NODE_HASH_AGGREGATE);
 }
 
-static bool is_repeatable(Context *cx, Node *plan) {
-    FOR_EACH(node, nodes_descendants(cx, NODES(cx, plan))) {
-        if (is_expr(node) && !deterministic(node)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static Seen *first_of(Context *cx, Map *map, uint64_t key, Seen *seen) {
     Seen *first = map_get(map, key);
     if (!first) {
@@ -64,7 +55,7 @@ static void find_repeats(Context *cx, Reuse *reuse, Node *plan) {
     if (is_exchange(plan) && is_worth_sharing(cx, plan)) {
         Seen *seen = first_alike(cx, reuse, plan);
         if (seen->exchange != plan && plans_equivalent(cx, seen->exchange, plan) &&
-            is_repeatable(cx, plan)) {
+            deterministic(plan)) {
             seen->id = seen->id ? seen->id : ++reuse->last_id;
             map_put(cx, &reuse->roles, (uintptr_t)seen->exchange, seen);
             map_put(cx, &reuse->roles, (uintptr_t)plan, seen);

@@ -272,6 +272,9 @@ static void try_proposal(Context *cx, Choice *choice, Proposal *proposal) {
     }
 }
 
+/* A bound and the cost of a plan add up the same numbers in another order. */
+static const double ROUNDING = 1 + 1e-12;
+
 static const Choice *choose(Context *cx, Group *group, Node *need) {
     for (const Choice *choice = group->choices; choice; choice = choice->next) {
         if (choice->need == need || (need && choice->need && node_equal(choice->need, need))) {
@@ -295,7 +298,7 @@ static const Choice *choose(Context *cx, Group *group, Node *need) {
     try_proposal(cx, choice, favourite);
     for (Proposal *other = proposals; other < end; other++) {
         if (other != favourite &&
-            is_better(other, other->least_cost, choice->proposal, choice->met->cost)) {
+            is_better(other, other->least_cost * ROUNDING, choice->proposal, choice->met->cost)) {
             try_proposal(cx, choice, other);
         }
     }

@@ -79,14 +79,13 @@ static double true_rows(Context *cx, Node *logical) {
         count.outer->counting = estimation_create(cx, &default_estimator, &local_cost_model);
     }
     /* A part of a query may fail on rows that the whole never shows it. */
-    bool counted = protect(cx, count_rows, &count);
+    bool counted = try_to(cx, count_rows, &count);
     if (count.scratch) {
         arena_free(count.scratch);
     }
     cx->planner = count.outer;
     cx->estimation = estimation;
     cx->trace = trace;
-    check_cancelled(cx);
     if (!counted) {
         return -1;
     }

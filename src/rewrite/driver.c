@@ -46,8 +46,10 @@ static bool is_validated(const Run *run, const Rule *rule) {
 }
 
 static void count_firing(Context *cx, ActiveRule *active, Node *matched, Node *result) {
-    *active =
-        (ActiveRule){active->rule, ++cx->rewriter->firings, active->fired_at, matched, result};
+    active->fired_before = active->fired_at;
+    active->fired_at = ++cx->rewriter->firings;
+    active->matched = matched;
+    active->result = result;
 }
 
 static Node *accept(Context *cx, Run *run, ActiveRule *active, Node *matched, Node *result,
@@ -69,14 +71,22 @@ static Node *accept(Context *cx, Run *run, ActiveRule *active, Node *matched, No
     return result;
 }
 
-static Node *fire_traced(Context *cx, Run *run, ActiveRule *active, Node *node) {
-    Attempt attempt = {0};
-    Node *result = trace_try(cx, active->rule, node, &attempt);
-    return result ? accept(cx, run, active, node, result, &attempt) : NULL;
+/* NULL if the rule doesn't fire. A trace may ask why not, so it sees each try. */
+static inline Node *try_rule(Context *cx, Run *run, ActiveRule *active, Node *node) {
+    if (UNLIKELY(cx->trace)) {
+        Attempt attempt = {0};
+        Node *result = trace_try(cx, active->rule, node, &attempt);
+        return result ? accept(cx, run, active, node, result, &attempt) : NULL;
+    }
+    if (!node_contains_all(node, &active->needs)) {
+        return NULL;
+    }
+    Node *result = match_rule(cx, active->rule, node, NULL);
+    return result ? accept(cx, run, active, node, result, NULL) : NULL;
 }
 
 /* Fires the first rule that applies to this node and comes after `*last`; NULL if there is none. */
-static inline Node *fire_next(Context *cx, Run *run, Node *node, const ActiveRule **last) {
+static Node *fire_from(Context *cx, Run *run, Node *node, const ActiveRule **last) {
     const Step *step = run->step;
     ActiveRule **end = step->rules + step->starts[node->kind + 1];
     ActiveRule **next = step->rules + step->starts[node->kind];
@@ -86,14 +96,17 @@ static inline Node *fire_next(Context *cx, Run *run, Node *node, const ActiveRul
     cx->span = node->span;
     rule_state(cx)->holder = is_plan(node) ? node : run->holder;
     for (; next < end; next++) {
-        Node *result = UNLIKELY(cx->trace) ? fire_traced(cx, run, *next, node)
-                                           : match_rule(cx, (*next)->rule, node, NULL);
+        Node *result = try_rule(cx, run, *next, node);
         if (result) {
             *last = *next;
-            return cx->trace ? result : accept(cx, run, *next, node, result, NULL);
+            return result;
         }
     }
     return NULL;
+}
+
+static inline Node *fire_next(Context *cx, Run *run, Node *node, const ActiveRule **last) {
+    return kinds_contain(&run->step->roots, node->kind) ? fire_from(cx, run, node, last) : NULL;
 }
 
 static Node *fire_first(Context *cx, Run *run, Node *node) {
@@ -112,19 +125,10 @@ static Node *fire_each(Context *cx, Run *run, Node *node) {
 
 static Node *rewrite_node(Context *cx, Run *run, Node *node);
 
-/* A field of Columns defines them, so it holds nothing to rewrite. */
-static inline bool is_walked(const FieldSchema *field, unsigned field_kinds) {
-    return (1U << field->kind & field_kinds) && !field->is_label &&
-           !(field->first == NODE_COLUMN && field->last == NODE_COLUMN);
-}
-
-static Node *rewrite_fields(Context *cx, Run *run, Node *node, unsigned field_kinds) {
+static Node *rewrite_fields(Context *cx, Run *run, Node *node, ChildGroup group) {
     Path path = {.up = run->path, .parent = node};
     run->path = &path;
-    FOR_EACH_FIELD(field, node) {
-        if (!is_walked(field, field_kinds)) {
-            continue;
-        }
+    FOR_EACH_FIELD_IN(field, node, using_fields(node, group)) {
         NodeList children = node_field_nodes(node, field);
         for (size_t i = 0; i < children.count; i++) {
             if (!may_change(run, children.items[i]) || run->runaway) {
@@ -143,13 +147,17 @@ static Node *rewrite_fields(Context *cx, Run *run, Node *node, unsigned field_ki
 }
 
 static Node *rewrite_expressions_of(Context *cx, Run *run, Node *plan) {
+    if (!using_fields(plan, CHILD_EXPRESSIONS) ||
+        !node_contains_any(plan, &run->step->in_expressions)) {
+        return plan;
+    }
     Node *outer_holder = run->holder;
     Map outer_rewritten = run->rewritten;
     const Rule *outer_unvalidated = run->unvalidated;
     run->holder = plan;
     run->rewritten = (Map){0};
     run->unvalidated = NULL;
-    Node *result = rewrite_fields(cx, run, plan, 1U << FIELD_EXPR);
+    Node *result = rewrite_fields(cx, run, plan, CHILD_EXPRESSIONS);
     if (run->unvalidated && !run->runaway) {
         validate_firing(cx, run->unvalidated, run->batch->batch->phase, plan, result, NULL);
     }
@@ -164,12 +172,12 @@ static Node *rewrite_children(Context *cx, Run *run, Node *node) {
         return node;
     }
     if (is_expr(node)) {
-        return rewrite_fields(cx, run, node, 1U << FIELD_EXPR | 1U << FIELD_PLAN);
+        return rewrite_fields(cx, run, node, CHILD_ANY);
     }
     if (run->batch->batch->top_down) {
-        return rewrite_fields(cx, run, rewrite_expressions_of(cx, run, node), 1U << FIELD_PLAN);
+        return rewrite_fields(cx, run, rewrite_expressions_of(cx, run, node), CHILD_INPUTS);
     }
-    return rewrite_expressions_of(cx, run, rewrite_fields(cx, run, node, 1U << FIELD_PLAN));
+    return rewrite_expressions_of(cx, run, rewrite_fields(cx, run, node, CHILD_INPUTS));
 }
 
 static Node *rewrite_once(Context *cx, Run *run, Node *node) {

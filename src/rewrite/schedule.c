@@ -213,6 +213,39 @@ void rewriter_check_excluded(Context *cx, const char *globs) {
 
 /* ---- Tables ---- */
 
+/* The kinds that each tree holds which the pattern matches. */
+static KindSet kinds_needed(const RulePattern *pattern) {
+    KindSet needs = {0};
+    bool is_node = pattern->form == PATTERN_NODE;
+    for (size_t i = 0; i < pattern->part_count; i++) {
+        if (is_node && node_schemas[pattern->first].fields[i].is_label) {
+            continue;
+        }
+        KindSet part = kinds_needed(&pattern->parts[i]);
+        for (int word = 0; word < KIND_WORDS; word++) {
+            needs.words[word] = pattern->form == PATTERN_EITHER && i > 0
+                                    ? needs.words[word] & part.words[word]
+                                    : needs.words[word] | part.words[word];
+        }
+    }
+    if (is_node && pattern->first == pattern->last) {
+        kinds_add(&needs, (NodeKind)pattern->first);
+    }
+    return needs;
+}
+
+/* An expression matters if a rule may match it, or a plan within it. */
+static KindSet kinds_in_expressions(const KindSet *roots) {
+    KindSet kinds = {0};
+    for (NodeKind kind = 0; kind < (NodeKind)NODE_KIND_COUNT; kind++) {
+        const Node *node = &(Node){.kind = kind};
+        if (is_expr(node) && (kinds_contain(roots, kind) || child_fields(node, CHILD_INPUTS))) {
+            kinds_add(&kinds, kind);
+        }
+    }
+    return kinds;
+}
+
 static Step pattern_step(Context *cx, ActiveRule **rules, size_t count) {
     Step step = {.starts = NEW_ARRAY(cx, uint32_t, NODE_KIND_COUNT + 2)};
     uint32_t *ends = step.starts + 1; /* each moves from its kind's start to its end */
@@ -231,6 +264,7 @@ static Step pattern_step(Context *cx, ActiveRule **rules, size_t count) {
             step.rules[ends[rules[i]->rule->roots[j]]++] = rules[i];
         }
     }
+    step.in_expressions = kinds_in_expressions(&step.roots);
     return step;
 }
 
@@ -294,6 +328,7 @@ static void add_batch(Context *cx, Builder *builder, const RuleBatch *batch) {
         const Rule *rule = storage[i].rule = members.items[i].what;
         bool enabled = is_enabled(builder->globs, rule, batch);
         if (enabled) {
+            storage[i].needs = rule->pattern ? kinds_needed(rule->pattern) : (KindSet){0};
             active.rules.items[active.rules.count++] = &storage[i];
         }
         if (same(rule->batch, batch->name)) {

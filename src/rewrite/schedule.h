@@ -8,6 +8,7 @@
 
 /* An enabled rule, with its latest firing, from which a loop's rules are told. */
 typedef struct ActiveRule {
+    KindSet needs; /* that a tree holds if the pattern matches it */
     const Rule *rule;
     uint64_t fired_at, fired_before; /* by the rewriter's count of firings */
     Node *matched, *result;          /* they last only as long as that statement */
@@ -22,7 +23,8 @@ typedef struct ActiveRules {
 typedef struct Step {
     ActiveRule *pass;
     KindSet roots;
-    ActiveRule **rules; /* those for a kind are from `starts[kind]` up to the next kind's */
+    KindSet in_expressions; /* the kinds that make it worth entering an operator's expressions */
+    ActiveRule **rules;     /* those for a kind are from `starts[kind]` up to the next kind's */
     uint32_t *starts;
 } Step;
 

@@ -43,7 +43,8 @@ static inline void rule_descend(Context *cx) {
 
 /* A matcher reports to its `attempt`, which costs one test of a pointer when there is none. */
 #define BOUND(slot, name, variable, shape)                                                         \
-    (attempt ? attempt_bind(cx, attempt, slot, name, shape, &(variable)) : (void)0)
+    (attempt ? attempt_bind(cx, attempt, slot, name, shape, (__typeof__(variable)[]){variable})    \
+             : (void)0)
 #define FAILED(test, subject) (attempt ? attempt_fail(cx, attempt, test, subject) : (void)0, true)
 #define FIRED(bound, result) (attempt ? attempt_succeed(cx, attempt, bound) : (void)0, result)
 

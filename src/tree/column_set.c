@@ -30,6 +30,14 @@ void column_set_add_all(Context *cx, ColumnSet *set, ColumnSet more) {
     }
 }
 
+ColumnSet column_set_copy(Context *cx, ColumnSet set) {
+    uint64_t *words = NEW_UNINITIALIZED(cx, uint64_t, set.count);
+    for (uint32_t i = 0; i < set.count; i++) {
+        words[i] = set.words[i];
+    }
+    return (ColumnSet){words, set.first, set.count};
+}
+
 ColumnSet column_set_union(Context *cx, ColumnSet a, ColumnSet b) {
     if (a.count == 0) {
         a.first = b.first;

@@ -33,6 +33,7 @@ static inline void column_set_add(Context *cx, ColumnSet *set, int64_t id) {
 void column_set_add_all(Context *cx, ColumnSet *set, ColumnSet more);
 
 /* The result has words of its own. */
+ColumnSet column_set_copy(Context *cx, ColumnSet set);
 ColumnSet column_set_union(Context *cx, ColumnSet a, ColumnSet b);
 ColumnSet column_set_intersection(Context *cx, ColumnSet a, ColumnSet b);
 ColumnSet column_set_minus(Context *cx, ColumnSet a, ColumnSet b);

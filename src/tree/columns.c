@@ -1,6 +1,8 @@
 /* Which columns a plan produces, and which an expression or a plan uses. */
+#include "base/cpu.h"
+#include "base/map.h"
 #include "tree/property_cache.h"
-#include "types/function.h"
+#include "tree/typing.h"
 
 Node *plan_row_source(const Node *plan) {
     switch (plan->kind) {
@@ -65,6 +67,24 @@ static bool is_named(const Node *node) {
 
 static const char *name_of(const Node *named) {
     return named->kind == NODE_ALIAS ? named->alias.name : named->column.name;
+}
+
+bool all_columns(NodeList exprs) {
+    FOR_EACH(expr, exprs) {
+        if (expr->kind != NODE_COLUMN) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool all_deterministic(NodeList exprs) {
+    FOR_EACH(expr, exprs) {
+        if (!deterministic(expr)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 Node *column_of(Context *cx, Node *named) {
@@ -136,127 +156,125 @@ static const char *suggested_name(const Node *expr) {
 }
 
 Node *fresh_alias(Context *cx, Node *expr) {
-    Node *child = expr->kind == NODE_ALIAS ? expr->alias.child : expr;
-    return make_alias(cx, child, suggested_name(expr), fresh_id(cx));
+    return make_alias(cx, definition_of(expr), suggested_name(expr), fresh_id(cx));
 }
 
 Node *fresh_column(Context *cx, Node *named) {
     return make_column(cx, fresh_id(cx), suggested_name(named), named->type);
 }
 
-/* Returns true to end a walk. */
-typedef bool ColumnVisitor(Context *cx, Node *column, void *argument);
+/* ---- The columns that are used ---- */
 
-static bool visit_refs(Context *cx, Node *node, ColumnVisitor *visit, void *argument) {
-    if (node->kind == NODE_COLUMN) {
-        return visit(cx, node, argument);
+/* A walk over the uses of columns. */
+typedef struct Uses {
+    enum { FIND_INSIDE, FIND_OUTSIDE, ADD_TO_SET, ADD_TO_SET_AND_LIST } aim;
+    ColumnSet set;
+    NodeBuilder list;
+    Map walked; /* the large subtrees, which may be shared */
+} Uses;
+
+/* Each of these returns true once a column is found, which ends the walk. */
+static bool visit_below(Context *cx, Uses *uses, Node *node);
+
+static void add_column(Context *cx, Uses *uses, Node *column) {
+    column_set_add(cx, &uses->set, column->column.id);
+    if (uses->aim == ADD_TO_SET_AND_LIST) {
+        PUSH(cx, uses->list, column);
     }
-    if (!node_contains_kind(node, NODE_COLUMN)) {
-        return false;
-    }
-    check_stack(cx);
-    if (is_plan(node)) {
-        FOR_EACH(column, plan_free_columns(cx, node)) {
-            if (visit(cx, column, argument)) {
+}
+
+ALWAYS_INLINE bool visit(Context *cx, Uses *uses, NodeList nodes) {
+    for (size_t i = 0; i < nodes.count; i++) {
+        Node *node = nodes.items[i];
+        if (node->kind != NODE_COLUMN) {
+            if (node_contains_kind(node, NODE_COLUMN) && visit_below(cx, uses, node)) {
                 return true;
             }
-        }
-        return false;
-    }
-    FOR_EACH_CHILD_FIELD(field, node) {
-        FOR_EACH(child, node_field_nodes(node, field)) {
-            if (visit_refs(cx, child, visit, argument)) {
+        } else if (column_set_has(uses->set, node->column.id)) {
+            if (uses->aim == FIND_INSIDE) {
                 return true;
             }
+        } else if (uses->aim == FIND_OUTSIDE) {
+            return true;
+        } else if (uses->aim != FIND_INSIDE) {
+            add_column(cx, uses, node);
         }
     }
     return false;
 }
 
-static bool add_to_set(Context *cx, Node *column, void *set) {
-    column_set_add(cx, set, column->column.id);
-    return false;
-}
-
-static bool is_inside(Context *cx, Node *column, void *set) {
-    (void)cx;
-    return column_set_has(*(ColumnSet *)set, column->column.id);
-}
-
-static bool is_outside(Context *cx, Node *column, void *set) { return !is_inside(cx, column, set); }
-
-typedef struct Gathering {
-    ColumnSet seen;
-    NodeBuilder columns;
-} Gathering;
-
-static bool gather(Context *cx, Node *column, void *argument) {
-    Gathering *gathering = argument;
-    if (!column_set_has(gathering->seen, column->column.id)) {
-        column_set_add(cx, &gathering->seen, column->column.id);
-        PUSH(cx, gathering->columns, column);
-    }
-    return false;
-}
-
-NodeList expr_refs(Context *cx, NodeList exprs) {
-    Gathering gathering = {0};
-    FOR_EACH(expr, exprs) { visit_refs(cx, expr, gather, &gathering); }
-    return node_list(gathering.columns);
-}
-
-void expr_refs_add(Context *cx, ColumnSet *set, Node *expr) {
-    visit_refs(cx, expr, add_to_set, set);
-}
-
-ColumnSet expr_refs_set(Context *cx, NodeList exprs) {
-    ColumnSet set = {0};
-    FOR_EACH(expr, exprs) { expr_refs_add(cx, &set, expr); }
-    return set;
-}
-
-bool expr_refs_within(Context *cx, Node *expr, ColumnSet set) {
-    return !visit_refs(cx, expr, is_outside, &set);
-}
-
-bool expr_refs_overlap(Context *cx, Node *expr, ColumnSet set) {
-    return visit_refs(cx, expr, is_inside, &set);
-}
-
-bool expr_bound_by(Context *cx, NodeList exprs, Node *plan) {
-    ColumnSet output = plan_output_set(cx, plan);
-    FOR_EACH(expr, exprs) {
-        if (!expr_refs_within(cx, expr, output)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool expr_uses(Context *cx, NodeList exprs, Node *plan) {
-    ColumnSet output = plan_output_set(cx, plan);
-    FOR_EACH(expr, exprs) {
-        if (expr_refs_overlap(cx, expr, output)) {
+static bool visit_fields(Context *cx, Uses *uses, Node *node, uint32_t fields) {
+    FOR_EACH_FIELD_IN(field, node, fields) {
+        if (visit(cx, uses, node_field_nodes(node, field))) {
             return true;
         }
     }
     return false;
 }
 
-/* The inputs' columns count as seen from the start, so only the others are gathered. */
-static NodeList derive_free_columns(Context *cx, Node *plan) {
-    Gathering gathering = {0};
-    FOR_EACH(input, node_inputs(cx, plan)) {
-        column_set_add_all(cx, &gathering.seen, plan_output_set(cx, input));
+static bool visit_any_below(Context *cx, Uses *uses, Node *node) {
+    check_stack(cx);
+    if (is_plan(node)) {
+        return visit(cx, uses, plan_free_columns(cx, node));
     }
-    FOR_EACH_CHILD_FIELD(field, plan) {
-        if (!field_defines_columns(field)) {
-            FOR_EACH(child, node_field_nodes(plan, field)) {
-                visit_refs(cx, child, gather, &gathering);
-            }
+    if (node->size >= NODE_SHARED_SIZE) {
+        if (map_get(&uses->walked, (uintptr_t)node)) {
+            return false;
         }
+        map_put(cx, &uses->walked, (uintptr_t)node, node);
     }
-    return node_list(gathering.columns);
+    return visit_fields(cx, uses, node, child_fields(node, CHILD_ANY));
+}
+
+/* Most conditions compare two leaves. */
+static bool visit_below(Context *cx, Uses *uses, Node *node) {
+    return is_comparison(node) && node->depth == 2
+               ? visit(cx, uses, (NodeList){&node->comparison.left, 2})
+               : visit_any_below(cx, uses, node);
+}
+
+NodeList expr_refs(Context *cx, NodeList exprs) {
+    Uses uses = {.aim = ADD_TO_SET_AND_LIST};
+    visit(cx, &uses, exprs);
+    return node_list(uses.list);
+}
+
+void expr_refs_add(Context *cx, ColumnSet *set, Node *expr) {
+    Uses uses = {.aim = ADD_TO_SET, .set = *set};
+    visit(cx, &uses, (NodeList){&expr, 1});
+    *set = uses.set;
+}
+
+ColumnSet expr_refs_set(Context *cx, NodeList exprs) {
+    Uses uses = {.aim = ADD_TO_SET};
+    visit(cx, &uses, exprs);
+    return uses.set;
+}
+
+bool expr_refs_within(Context *cx, Node *expr, ColumnSet set) {
+    return !visit(cx, &(Uses){.aim = FIND_OUTSIDE, .set = set}, (NodeList){&expr, 1});
+}
+
+bool expr_refs_overlap(Context *cx, Node *expr, ColumnSet set) {
+    return visit(cx, &(Uses){.aim = FIND_INSIDE, .set = set}, (NodeList){&expr, 1});
+}
+
+bool expr_bound_by(Context *cx, NodeList exprs, Node *plan) {
+    return !visit(cx, &(Uses){.aim = FIND_OUTSIDE, .set = plan_output_set(cx, plan)}, exprs);
+}
+
+bool expr_uses(Context *cx, NodeList exprs, Node *plan) {
+    return visit(cx, &(Uses){.aim = FIND_INSIDE, .set = plan_output_set(cx, plan)}, exprs);
+}
+
+/* The inputs' columns are in the set from the start, so only the others are listed. */
+static NodeList derive_free_columns(Context *cx, Node *plan) {
+    Uses uses = {.aim = ADD_TO_SET_AND_LIST};
+    FOR_EACH(input, node_inputs(cx, plan)) {
+        column_set_add_all(cx, &uses.set, plan_output_set(cx, input));
+    }
+    visit_fields(cx, &uses, plan, using_fields(plan, CHILD_ANY));
+    return node_list(uses.list);
 }
 
 NodeList plan_free_columns(Context *cx, Node *plan) {

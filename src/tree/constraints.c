@@ -15,9 +15,7 @@ static void add_conditions(Context *cx, NodeBuilder *facts, NodeList conds, Node
     FOR_EACH(cond, conds) {
         bool usable = facts->count < MOST_CONSTRAINTS && cond->kind != NODE_IS_NOT_NULL &&
                       node_contains_kind(cond, NODE_COLUMN) && deterministic(cond) &&
-                      !can_fail(cond) && !node_contains_kind(cond, NODE_EXISTS) &&
-                      !node_contains_kind(cond, NODE_IN_SUBQUERY) &&
-                      !node_contains_kind(cond, NODE_SCALAR_SUBQUERY) &&
+                      !can_fail(cond) && !node_contains_subquery(cond) &&
                       expr_refs_within(cx, cond, plan_output_set(cx, plan));
         if (usable) {
             PUSH(cx, *facts, cond);
@@ -28,11 +26,11 @@ static void add_conditions(Context *cx, NodeBuilder *facts, NodeList conds, Node
 /* What holds of `input`, under the names that `named` gives its columns; and the constants. */
 static void add_projected(Context *cx, NodeBuilder *facts, NodeList named, Node *input) {
     ColumnSet kept = column_set_of(cx, named);
-    ColumnSet visible = column_set_of(cx, named);
+    ColumnSet visible = column_set_copy(cx, kept);
     NodeBuilder from = {0};
     NodeBuilder to = {0};
     FOR_EACH(item, named) {
-        Node *source = item->kind == NODE_ALIAS ? item->alias.child : item;
+        Node *source = definition_of(item);
         if (source->kind == NODE_COLUMN && !column_set_has(visible, source->column.id)) {
             column_set_add(cx, &visible, source->column.id);
             PUSH(cx, from, source);

@@ -16,7 +16,27 @@ typedef struct AnyList {
                            *field##_end = field ? field + node_schemas[(node)->kind].field_count   \
                                                 : NULL;                                            \
          field != field##_end; field++)
+
+/* The same for the fields that have a bit in `mask`. `break` doesn't leave it. */
+#define FOR_EACH_FIELD_IN(field, node, mask)                                                       \
+    for (uint32_t field##_rest = (mask); field##_rest; field##_rest &= field##_rest - 1)           \
+        for (const FieldSchema *                                                                   \
+                 field = node_schemas[(node)->kind].fields + __builtin_ctz(field##_rest),          \
+                *field##_once = (const FieldSchema *)node_schemas;                                 \
+             field##_once; field##_once = NULL)
+
+#define FOR_EACH_CHILD_FIELD(field, node)                                                          \
+    FOR_EACH_FIELD_IN(field, node, child_fields(node, CHILD_ANY))
 // NOLINTEND(bugprone-macro-parentheses)
+
+static inline uint32_t child_fields(const Node *node, ChildGroup group) {
+    return node_schemas[node->kind].children[group].fields;
+}
+
+/* Those that hold uses of columns, and not the columns that the node defines. */
+static inline uint32_t using_fields(const Node *node, ChildGroup group) {
+    return child_fields(node, group) & ~node_schemas[node->kind].column_fields;
+}
 
 /* A field's items: one, unless it is a list. */
 static inline AnyList field_items(const Node *node, const FieldSchema *field) {
@@ -46,6 +66,12 @@ bool field_items_equal(FieldKind kind, const void *a, const void *b, Type type);
 
 /* Of one field in two nodes of the same kind. */
 bool fields_equal(const Node *a, const Node *b, const FieldSchema *field);
+
+static inline uint64_t type_bits(Type type) {
+    uint64_t bits = 0;
+    memcpy(&bits, &type, sizeof type);
+    return bits;
+}
 
 /* Folds in a field that holds no nodes. */
 uint64_t field_hash(uint64_t hash, const Node *node, const FieldSchema *field);

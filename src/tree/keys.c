@@ -123,16 +123,16 @@ typedef struct KeySearch {
 /* Adds each column that `conds` equate with a constant or a known column. With `side`, it also adds
  * those of its columns that they equate with something that doesn't come from it. */
 static ColumnSet with_equated(Context *cx, ColumnSet known, NodeList conds, Node *side) {
-    ColumnSet wider = column_set_union(cx, known, (ColumnSet){0});
+    ColumnSet wider = known;
     FOR_EACH(cond, conds) {
-        if (cond->kind != NODE_EQUAL_TO && cond->kind != NODE_EQUAL_NULL_SAFE) {
+        if (!is_equality(cond)) {
             continue;
         }
         Node *operands[] = {cond->comparison.left, cond->comparison.right};
         for (int i = 0; i < 2; i++) {
             Node *column = operands[i];
             Node *other = operands[1 - i];
-            if (column->kind != NODE_COLUMN) {
+            if (column->kind != NODE_COLUMN || column_set_has(wider, column->column.id)) {
                 continue;
             }
             bool fixed = other->kind == NODE_LITERAL ||
@@ -140,6 +140,7 @@ static ColumnSet with_equated(Context *cx, ColumnSet known, NodeList conds, Node
                          (side && !expr_refs_overlap(cx, other, plan_output_set(cx, side)) &&
                           deterministic(other));
             if (fixed) {
+                wider = wider.words == known.words ? column_set_copy(cx, known) : wider;
                 column_set_add(cx, &wider, column->column.id);
             }
         }
@@ -150,9 +151,9 @@ static ColumnSet with_equated(Context *cx, ColumnSet known, NodeList conds, Node
 /* The input's columns that the known ones among `named` pass on, under any name. */
 static ColumnSet passed_on(Context *cx, ColumnSet known, NodeList named) {
     ColumnSet sources = {0};
-    FOR_EACH(item, columns_within(cx, named, known)) {
-        Node *source = item->kind == NODE_ALIAS ? item->alias.child : item;
-        if (source->kind == NODE_COLUMN) {
+    FOR_EACH(item, named) {
+        Node *source = definition_of(item);
+        if (source->kind == NODE_COLUMN && column_set_has(known, column_id(item))) {
             column_set_add(cx, &sources, source->column.id);
         }
     }
@@ -188,7 +189,10 @@ static bool join_unique(KeySearch *search, ColumnSet known, Node *plan) {
     }
 }
 
-static bool has_unique_column(ColumnSet known, const Node *relation) {
+static bool has_unique_column(Context *cx, ColumnSet known, Node *relation) {
+    if (!column_set_overlaps(known, plan_output_set(cx, relation))) {
+        return false;
+    }
     for (size_t i = 0; i < relation->relation.columns.count; i++) {
         if (relation->relation.table->columns[i].unique &&
             column_set_has(known, relation->relation.columns.items[i]->column.id)) {
@@ -225,7 +229,7 @@ static bool unique(KeySearch *search, ColumnSet known, Node *plan) {
     }
     switch (plan->kind) {
     case NODE_RELATION:
-        return has_unique_column(known, plan);
+        return has_unique_column(cx, known, plan);
     case NODE_FILTER:
         return unique(search, with_equated(cx, known, plan->filter.conds, NULL),
                       plan->filter.input);
@@ -261,31 +265,31 @@ bool join_matches_once(Context *cx, NodeList on, Node *side) {
 }
 
 /* Columns that fix the row of an input fix all that input's columns, however a join repeats it. */
-static void add_determined(KeySearch *search, ColumnSet *found, ColumnSet known, Node *plan) {
+static NodeList fixed_columns(KeySearch *search, ColumnSet known, Node *plan) {
     Context *cx = search->cx;
     check_stack(cx);
     if (plan->kind == NODE_JOIN) {
-        if (plan->join.kind == JOIN_KIND_INNER) {
-            known = with_equated(cx, known, plan->join.on, NULL);
-        }
-        if (!join_pads_left(plan->join.kind)) {
-            add_determined(search, found, known, plan->join.left);
-        }
-        if (join_holds_right(plan->join.kind)) {
-            add_determined(search, found, known, plan->join.right);
-        }
-    } else if (unique(search, known, plan)) {
-        column_set_add_all(cx, found, plan_output_set(cx, plan));
-    } else if (plan->kind == NODE_PROJECT) {
-        add_determined(search, found, passed_on(cx, known, plan->project.exprs),
-                       plan->project.input);
-    } else if (plan_row_source(plan)) {
-        add_determined(search, found, known, plan_row_source(plan));
+        JoinKind kind = plan->join.kind;
+        known = kind == JOIN_KIND_INNER ? with_equated(cx, known, plan->join.on, NULL) : known;
+        NodeList left =
+            join_pads_left(kind) ? NO_NODES : fixed_columns(search, known, plan->join.left);
+        return join_holds_right(kind)
+                   ? nodes_concat(cx, left, fixed_columns(search, known, plan->join.right))
+                   : left;
     }
+    if (unique(search, known, plan)) {
+        return plan_output(cx, plan);
+    }
+    if (plan->kind == NODE_PROJECT) {
+        return fixed_columns(search, passed_on(cx, known, plan->project.exprs),
+                             plan->project.input);
+    }
+    return plan_row_source(plan) ? fixed_columns(search, known, plan_row_source(plan)) : NO_NODES;
 }
 
 NodeList plan_determined_by(Context *cx, NodeList columns, Node *plan) {
-    ColumnSet found = column_set_of(cx, columns);
-    add_determined(&(KeySearch){cx, KEY_SEARCH_STEPS}, &found, column_set_of(cx, columns), plan);
-    return columns_within(cx, plan_output(cx, plan), found);
+    KeySearch search = {cx, KEY_SEARCH_STEPS};
+    NodeList fixed = fixed_columns(&search, column_set_of(cx, columns), plan);
+    NodeList found = nodes_concat(cx, fixed, nodes_remove(cx, columns_of(cx, columns), fixed));
+    return columns_within(cx, found, plan_output_set(cx, plan));
 }

@@ -1,9 +1,9 @@
 /* Making nodes and comparing them. All of it follows the schema's tables. */
 #include "tree/node.h"
 
-#include "base/map.h"
-#include "tree/fields.h"
-#include "tree/typing.h"
+#include "tree/summary.h"
+
+#include <xxhash.h>
 
 size_t field_item_size(FieldKind kind) {
     static const uint8_t sizes[] = {
@@ -16,19 +16,21 @@ size_t field_item_size(FieldKind kind) {
     return sizes[kind];
 }
 
-static uint64_t hash_item(uint64_t hash, FieldKind kind, const void *item, Type type) {
+static uint64_t hash_string(const char *string) {
+    return string ? XXH3_64bits(string, strlen(string)) : 0;
+}
+
+static inline uint64_t hash_item(uint64_t hash, FieldKind kind, const void *item, Type type) {
     uint64_t word = 0;
     switch (kind) {
     case FIELD_STRING:
-        for (const char *at = *(const char *const *)item; at && *at; at++) {
-            word = word * 131 + (unsigned char)*at;
-        }
+        word = hash_string(*(const char *const *)item);
         break;
     case FIELD_VALUE:
         word = value_hash(type, *(const Value *)item);
         break;
     case FIELD_TYPE:
-        memcpy(&word, item, sizeof(Type));
+        word = type_bits(*(const Type *)item);
         break;
     case FIELD_BOOL:
         word = *(const bool *)item;
@@ -111,81 +113,33 @@ bool node_equal(const Node *a, const Node *b) {
     return true;
 }
 
-Node *node_blank(Context *cx, NodeKind kind) {
-    Node *node = allocate(cx, node_schemas[kind].size);
-    node->kind = kind;
-    node->hint = (Hint){0};
-    node->span = cx->span;
-    return node;
-}
-
 Node *node_draft(Context *cx, const Node *node) {
     size_t size = node_schemas[node->kind].size;
     return memcpy(allocate(cx, size), node, size);
 }
 
-Node *node_finish(Context *cx, Node *node) {
-    if (node->kind == NODE_FILTER && node->filter.conds.count == 0) {
-        return node->filter.input;
-    }
-    KindSet kinds = {0};
-    uint64_t hash = node->kind;
-    uint64_t size = 1;
-    unsigned depth = 0;
-    uint8_t effects = 0;
-    bool resolved = !node_schemas[node->kind].is_unresolved;
-    bool has_plain_fields = false;
-    kinds_add(&kinds, node->kind);
-    FOR_EACH_FIELD(field, node) {
-        if (!field_holds_children(field)) {
-            has_plain_fields = true;
-            continue;
-        }
-        if (field->is_conjuncts) {
-            NodeList *conditions = node_field(node, field);
-            *conditions = nodes_conjuncts(cx, *conditions);
-        }
-        NodeList children = node_field_nodes(node, field);
-        hash += children.count;
-        for (size_t i = 0; i < children.count; i++) {
-            const Node *child = children.items[i];
-            hash = hash_mix(hash, child->hash);
-            size += child->size;
-            depth = MAX(depth, child->depth);
-            effects |= child->effects;
-            resolved &= child->resolved;
-            for (int word = 0; word < KIND_WORDS; word++) {
-                kinds.words[word] |= child->kinds.words[word];
-            }
-        }
-    }
-    if (depth >= NODE_MAX_DEPTH) {
+Node *node_finish(Context *cx, Node *node) { return node_schemas[node->kind].finish(cx, node); }
+
+void node_derive_own(Context *cx, Node *node) {
+    if (node->depth > NODE_MAX_DEPTH) {
         raise_error(cx, "TOO_DEEPLY_NESTED", "The query is more than %d levels deep.",
                     NODE_MAX_DEPTH);
     }
-    node->kinds = kinds;
-    node->size = (uint32_t)MIN(size, UINT32_MAX);
-    node->depth = (uint16_t)(depth + 1);
-    node->resolved = resolved;
+    kinds_add(&node->kinds, node->kind);
     node->normal_in = 0;
     node->is_valid = false;
     node->twin = NULL;
     node->properties = NULL;
     node->type = type_of(TYPE_UNKNOWN);
+    if (node_schemas[node->kind].is_unresolved) {
+        node->resolved = false;
+        return;
+    }
     if (is_expr(node)) {
         node->type = derive_type(cx, node);
-        node->resolved = resolved && node->type.kind != TYPE_UNKNOWN;
+        node->resolved &= node->type.kind != TYPE_UNKNOWN;
     }
-    node->effects = effects | derive_effects(cx, node);
-    if (has_plain_fields) {
-        FOR_EACH_FIELD(field, node) {
-            if (field->kind > FIELD_PLAN && !field->is_label) {
-                hash = field_hash(hash, node, field);
-            }
-        }
-    }
-    node->hash = hash;
-    return node;
+    node->effects |= derive_effects(cx, node);
 }
 
 Node *node_with_hint(Context *cx, Node *node, Hint hint) {

@@ -144,10 +144,25 @@ static inline bool node_contains_kind(const Node *node, NodeKind kind) {
 
 static inline bool node_contains_any(const Node *node, const KindSet *set) {
     uint64_t common = 0;
+#pragma GCC unroll 4
     for (int i = 0; i < KIND_WORDS; i++) {
         common |= node->kinds.words[i] & set->words[i];
     }
     return common != 0;
+}
+
+static inline bool node_contains_all(const Node *node, const KindSet *set) {
+    uint64_t missing = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < KIND_WORDS; i++) {
+        missing |= set->words[i] & ~node->kinds.words[i];
+    }
+    return missing == 0;
+}
+
+static inline bool node_contains_subquery(const Node *node) {
+    return node_contains_kind(node, NODE_EXISTS) || node_contains_kind(node, NODE_IN_SUBQUERY) ||
+           node_contains_kind(node, NODE_SCALAR_SUBQUERY);
 }
 
 NodeList node_children(Context *cx, Node *node);    /* the nodes of all fields, in order */
@@ -185,7 +200,6 @@ Node *node_with_span(Context *cx, Node *node, Span span);
  * return node_finish(cx, copy);`. Finishing derives the type and the hash, and flattens conjuncts;
  * a Filter with no conditions gives its input. */
 Node *node_draft(Context *cx, const Node *node);
-Node *node_blank(Context *cx, NodeKind kind); /* a draft whose fields are all yet to be set */
 Node *node_finish(Context *cx, Node *node);
 
 /* ---- Reflection ---- */
@@ -216,6 +230,15 @@ typedef struct FieldSchema {
     const char *const *values; /* of an enum, by number; the list ends in NULL */
 } FieldSchema;
 
+typedef enum ChildGroup { CHILD_EXPRESSIONS, CHILD_INPUTS, CHILD_ANY, CHILD_GROUPS } ChildGroup;
+
+/* Where a kind of node holds one group of its children. */
+typedef struct ChildFields {
+    uint32_t fields; /* a bit for each */
+    /* If they are single nodes side by side, they can be read as one list; else `count` is 0. */
+    uint16_t offset, count;
+} ChildFields;
+
 typedef struct NodeSchema {
     const char *name;   /* "EqualTo" */
     const char *family; /* the nearest: "Comparison" */
@@ -225,6 +248,9 @@ typedef struct NodeSchema {
     uint16_t field_count;
     uint16_t size; /* in bytes */
     bool is_commutative, is_unresolved;
+    Node *(*finish)(Context *cx, Node *draft);
+    ChildFields children[CHILD_GROUPS];
+    uint32_t column_fields; /* those of type Column, in which an operator defines its columns */
 } NodeSchema;
 
 extern const NodeSchema node_schemas[NODE_KIND_COUNT];
@@ -244,6 +270,15 @@ static inline bool field_holds_children(const FieldSchema *field) {
 static inline NodeList node_field_nodes(const Node *node, const FieldSchema *field) {
     void *value = node_field(node, field);
     return field->is_list ? *(NodeList *)value : (NodeList){value, 1};
+}
+
+/* A draft whose fields are all yet to be set. */
+static inline Node *node_blank(Context *cx, NodeKind kind) {
+    Node *node = allocate(cx, node_schemas[kind].size);
+    node->kind = kind;
+    node->hint = (Hint){0};
+    node->span = cx->span;
+    return node;
 }
 
 const FieldSchema *node_field_named(NodeKind kind, const char *name); /* NULL if it has none */

@@ -1,5 +1,6 @@
 /* Where NULL can occur, and what it does to a condition. Every rule that minds NULL asks here. */
 #include "tree/property_cache.h"
+#include "types/coercion.h"
 #include "types/function.h"
 #include "types/table.h"
 
@@ -62,13 +63,6 @@ static bool any_nullable(Context *cx, NodeList exprs, ColumnSet not_null) {
     return false;
 }
 
-/* NaN has no decimal and no timestamp, and converts to NULL. */
-static bool cast_adds_null(const Node *cast) {
-    Type from = cast->cast.child->type;
-    return type_is_floating(from) && !type_is_floating(cast->type) &&
-           cast->type.kind != TYPE_STRING;
-}
-
 static bool nullable(Context *cx, Node *expr, ColumnSet not_null) {
     check_stack(cx);
     switch (expr->kind) {
@@ -82,7 +76,8 @@ static bool nullable(Context *cx, Node *expr, ColumnSet not_null) {
     case NODE_EXISTS:
         return false;
     case NODE_CAST:
-        return cast_adds_null(expr) || nullable(cx, expr->cast.child, not_null);
+        return cast_can_give_null(expr->cast.child->type, expr->type) ||
+               nullable(cx, expr->cast.child, not_null);
     case NODE_TRY_CAST:
         return true;
     case NODE_AND:

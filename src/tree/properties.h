@@ -19,6 +19,18 @@ static inline int64_t column_id(const Node *named) {
     return named->kind == NODE_ALIAS ? named->alias.id : named->column.id;
 }
 
+/* What an Alias names; any other node is returned as it is. */
+static inline Node *definition_of(Node *named) {
+    return named->kind == NODE_ALIAS ? named->alias.child : named;
+}
+
+static inline bool is_equality(const Node *cond) {
+    return cond->kind == NODE_EQUAL_TO || cond->kind == NODE_EQUAL_NULL_SAFE;
+}
+
+bool all_columns(NodeList exprs);
+bool all_deterministic(NodeList exprs);
+
 /* The Column that an Alias defines; any other node is returned as it is. */
 Node *column_of(Context *cx, Node *named);
 NodeList columns_of(Context *cx, NodeList exprs);

@@ -68,8 +68,4 @@ static inline bool field_defines_columns(const FieldSchema *field) {
     return field->kind == FIELD_EXPR && field->first == NODE_COLUMN && field->last == NODE_COLUMN;
 }
 
-/* Declares `field` and points it to each field of `node` that holds children. */
-#define FOR_EACH_CHILD_FIELD(field, node)                                                          \
-    FOR_EACH_FIELD(field, node) if (field_holds_children(field))
-
 #endif

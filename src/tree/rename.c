@@ -17,8 +17,7 @@ static Node *replacement(const Substitution *substitution, size_t position) {
     if (substitution->to.count > 0) {
         return substitution->to.items[position];
     }
-    Node *named = substitution->from.items[position];
-    return named->kind == NODE_ALIAS ? named->alias.child : named;
+    return definition_of(substitution->from.items[position]);
 }
 
 static Node *substitute(Context *cx, Node *node, void *argument) {
@@ -38,6 +37,9 @@ static Node *substitute(Context *cx, Node *node, void *argument) {
 NodeList trees_substitute(Context *cx, NodeList trees, NodeList from, NodeList to) {
     if (to.count > 0) {
         from.count = MIN(from.count, to.count);
+    }
+    if (to.count == 0 && all_columns(from)) {
+        return trees;
     }
     Substitution substitution = {.from = from, .to = to};
     if (from.count > LONGEST_SCAN && trees.count > LONGEST_SCAN) {

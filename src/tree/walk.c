@@ -1,49 +1,33 @@
 /* Reading and replacing the children of any node. */
+#include "base/cpu.h"
 #include "base/map.h"
 #include "tree/fields.h"
 
-/* Which fields a walk takes. */
-typedef enum Choice {
-    EXPRESSIONS = 1 << FIELD_EXPR,
-    INPUTS = 1 << FIELD_PLAN,
-    CHILDREN = EXPRESSIONS | INPUTS,
-} Choice;
-
-static inline bool is_chosen(const FieldSchema *field, Choice choice) {
-    return (1U << field->kind & choice) && !field->is_label;
-}
-
-/* Fields that lie side by side in the node need no copy. */
-static inline NodeList gather(Context *cx, Node *node, Choice choice) {
+static NodeList concatenated(Context *cx, Node *node, uint32_t fields) {
     NodeList all = NO_NODES;
-    FOR_EACH_FIELD(field, node) {
-        if (is_chosen(field, choice)) {
-            NodeList more = node_field_nodes(node, field);
-            if (all.count && all.items + all.count == more.items) {
-                all.count += more.count;
-            } else {
-                all = nodes_concat(cx, all, more);
-            }
-        }
+    FOR_EACH_FIELD_IN(field, node, fields) {
+        all = nodes_concat(cx, all, node_field_nodes(node, field));
     }
     return all;
 }
 
-NodeList node_children(Context *cx, Node *node) { return gather(cx, node, CHILDREN); }
-NodeList node_inputs(Context *cx, Node *node) { return gather(cx, node, INPUTS); }
-NodeList node_expressions(Context *cx, Node *node) { return gather(cx, node, EXPRESSIONS); }
-
-static inline Node *map(Context *cx, Node *node, Choice choice, NodeFunction *function,
-                        void *argument) {
-    if (node->depth == 1) {
-        return node;
+static inline NodeList gather(Context *cx, Node *node, ChildGroup group) {
+    ChildFields children = node_schemas[node->kind].children[group];
+    if (children.count || !children.fields) {
+        return (NodeList){(Node **)((char *)node + children.offset), children.count};
     }
+    return concatenated(cx, node, children.fields);
+}
+
+NodeList node_children(Context *cx, Node *node) { return gather(cx, node, CHILD_ANY); }
+NodeList node_inputs(Context *cx, Node *node) { return gather(cx, node, CHILD_INPUTS); }
+NodeList node_expressions(Context *cx, Node *node) { return gather(cx, node, CHILD_EXPRESSIONS); }
+
+ALWAYS_INLINE Node *map(Context *cx, Node *node, ChildGroup group, NodeFunction *function,
+                        void *argument) {
     check_stack(cx);
     Node *draft = node;
-    FOR_EACH_FIELD(field, node) {
-        if (!is_chosen(field, choice)) {
-            continue;
-        }
+    FOR_EACH_FIELD_IN(field, node, child_fields(node, group)) {
         NodeList children = node_field_nodes(node, field);
         for (size_t i = 0; i < children.count; i++) {
             Node *child = function(cx, children.items[i], argument);
@@ -56,59 +40,55 @@ static inline Node *map(Context *cx, Node *node, Choice choice, NodeFunction *fu
 }
 
 Node *node_map(Context *cx, Node *node, NodeFunction *function, void *argument) {
-    return map(cx, node, CHILDREN, function, argument);
+    return node->depth == 1 ? node : map(cx, node, CHILD_ANY, function, argument);
 }
 
 Node *node_map_inputs(Context *cx, Node *node, NodeFunction *function, void *argument) {
-    return map(cx, node, INPUTS, function, argument);
+    return map(cx, node, CHILD_INPUTS, function, argument);
 }
 
 Node *node_map_expressions(Context *cx, Node *node, NodeFunction *function, void *argument) {
-    return map(cx, node, EXPRESSIONS, function, argument);
+    return map(cx, node, CHILD_EXPRESSIONS, function, argument);
 }
 
 typedef struct Supply {
+    const Node *parent;
     NodeList nodes;
     size_t taken;
-    bool misfit;
 } Supply;
 
-static Node *take_next(Context *cx, Node *child, void *argument) {
-    (void)cx;
+static inline Node *take_next(Context *cx, Node *child, void *argument) {
     Supply *supply = argument;
     Node *next = supply->taken < supply->nodes.count ? supply->nodes.items[supply->taken] : child;
     supply->taken++;
     if (is_plan(next) != is_plan(child)) {
-        supply->misfit = true;
-        return child;
+        raise_error(cx, "INVALID_RULE_RESULT",
+                    "A plan and an expression can't change places in a %s.",
+                    node_name(supply->parent));
     }
     return next;
 }
 
-static Node *with(Context *cx, Node *node, Choice choice, NodeList children) {
-    Supply supply = {.nodes = children};
-    Node *result = map(cx, node, choice, take_next, &supply);
+static Node *with(Context *cx, Node *node, ChildGroup group, NodeList children) {
+    Supply supply = {.parent = node, .nodes = children};
+    Node *result = map(cx, node, group, take_next, &supply);
     if (supply.taken != children.count) {
         raise_error(cx, "INVALID_RULE_RESULT", "This %s has %zu children to replace, but got %zu.",
                     node_name(node), supply.taken, children.count);
-    }
-    if (supply.misfit) {
-        raise_error(cx, "INVALID_RULE_RESULT",
-                    "A plan and an expression can't change places in a %s.", node_name(node));
     }
     return result;
 }
 
 Node *node_with_children(Context *cx, Node *node, NodeList children) {
-    return with(cx, node, CHILDREN, children);
+    return with(cx, node, CHILD_ANY, children);
 }
 
 Node *node_with_inputs(Context *cx, Node *node, NodeList inputs) {
-    return with(cx, node, INPUTS, inputs);
+    return with(cx, node, CHILD_INPUTS, inputs);
 }
 
 Node *node_with_expressions(Context *cx, Node *node, NodeList expressions) {
-    return with(cx, node, EXPRESSIONS, expressions);
+    return with(cx, node, CHILD_EXPRESSIONS, expressions);
 }
 
 typedef struct Transform {
@@ -126,7 +106,7 @@ static Node *transform(Context *cx, Node *node, void *argument) {
     }
     result = walk->function(cx, node, walk->argument);
     if (!result) {
-        result = map(cx, node, CHILDREN, transform, walk);
+        result = node_map(cx, node, transform, walk);
     }
     if (is_large) {
         map_put(cx, &walk->done, (uintptr_t)node, result);
