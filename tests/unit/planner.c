@@ -180,6 +180,17 @@ TEST(a_large_misestimate_swaps_the_build_side) {
         "BuildRight became BroadcastHashJoin BuildLeft");
 }
 
+TEST(staging_keeps_a_condition_that_was_not_pushed_down) {
+    const char *query = "SELECT sum(n) FROM (SELECT name, count(*) AS n FROM users u JOIN "
+                        "(orders o CROSS JOIN range(9) r) ON u.user_id = o.user_id "
+                        "AND o.order_id % 9 <> r.id GROUP BY name)";
+    planlab_session *session = session_for_test(cx);
+    const char *expected =
+        sql_rows(cx, session, "SELECT 8 * count(*) FROM users JOIN orders USING (user_id)");
+    assert_succeeded(session, planlab_disable(session, "PushJoinCondition*"));
+    assert_string_equal(sql_rows(cx, session, query), expected);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(default_estimates_are_close),
@@ -191,6 +202,7 @@ int main(void) {
         cmocka_unit_test(a_small_stage_is_broadcast),
         cmocka_unit_test(a_skewed_partition_is_split),
         cmocka_unit_test(a_large_misestimate_swaps_the_build_side),
+        cmocka_unit_test(staging_keeps_a_condition_that_was_not_pushed_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
