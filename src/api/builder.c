@@ -229,8 +229,7 @@ void frame_pin_views(Context *cx, planlab_frame *frame, Node *query) {
         if (viewed == frame || (mentions.ctes.count && is_captured(cx, viewed, &mentions))) {
             continue;
         }
-        Arena *outer = cx->arena;
-        cx->arena = &frame->arena;
+        Arena *outer = use_arena(cx, &frame->arena);
         frame_hold(viewed);
         arena_defer(cx, cx->arena, frame_release, viewed);
         PUSH(cx, frame->views, (PinnedView){string_copy(cx, name.items[0]), viewed, 1});

@@ -37,8 +37,7 @@ static void check_rules(Context *cx, void *argument) {
         raise_error(cx, "UNKNOWN_RULE", "There is no rule to check%s%s.",
                     checking->only ? " that is named " : "", checking->only ? checking->only : "");
     }
-    Arena *arena = cx->arena;
-    cx->arena = arena_child(cx, arena);
+    Arena *arena = use_arena(cx, arena_child(cx, cx->arena));
     for (size_t i = 0; i < chosen.count; i++) {
         cx->last_id = 0;
         RuleCheck check = check_rule(cx, &chosen.items[i], options);

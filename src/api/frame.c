@@ -140,8 +140,7 @@ static void begin_keeping(Context *cx, RowSink *sink, NodeList columns) {
         made[i] =
             (TableColumn){.name = columns.items[i]->column.name, .type = columns.items[i]->type};
     }
-    Arena *outer = cx->arena;
-    cx->arena = keeper->arena;
+    Arena *outer = use_arena(cx, keeper->arena);
     keeper->table = table_create(cx, NULL, "rows", made, columns.count);
     cx->arena = outer;
     keeper->writer = writer_begin(cx, keeper->table);
@@ -155,8 +154,7 @@ static bool keep_batch(Context *cx, void *sink, const Batch *batch) {
 
 static void end_keeping(Context *cx, RowSink *sink) {
     Keeper *keeper = (Keeper *)sink;
-    Arena *outer = cx->arena;
-    cx->arena = keeper->arena;
+    Arena *outer = use_arena(cx, keeper->arena);
     keeper->table = writer_finish(cx, keeper->writer);
     cx->arena = outer;
 }

@@ -73,6 +73,11 @@ extern const Command *const commands[];         /* it ends in NULL */
 const Command *command_named(const char *name); /* NULL if there is none */
 void print_help(const Command *command);        /* NULL for the overview */
 
+/* ---- draw.c ---- */
+
+/* From those of the options for pictures that the command has. */
+planlab_drawing cli_drawing(const Cli *cli);
+
 /* ---- interrupts.c ---- */
 
 /* Between these two, a signal that would end the program cancels the session's call instead, and
@@ -94,6 +99,10 @@ bool write_to_stream(void *stream, const char *bytes, size_t size);
 
 /* The format is "table" (also for NULL), "csv" or "json". */
 planlab_output output_to(FILE *stream, const char *format);
+
+/* For text that holds users' own unchanged: on a terminal, its control characters become escapes.
+ */
+planlab_output verbatim(planlab_output output);
 
 /* Open `cli->session`, and set it up as the common options say. Both return an exit status. */
 int cli_open_session(Cli *cli);
@@ -128,5 +137,16 @@ int show_last_statement(Cli *cli, const char *query, Show *show);
 
 /* As `planlab_run`, with a line of progress on standard error while it takes long. */
 bool run_with_progress(Cli *cli, planlab_frame *frame);
+
+/* ---- stepper.c ---- */
+
+/* `planlab step` on a terminal: a planlab_walker, whose state is the Cli. */
+void stepper_walk(planlab_walk *walk, const planlab_step *steps, size_t count, void *cli);
+
+/* ---- watch.c ---- */
+
+/* Calls `run`, which opens its own session, now and after each change to a rule file, a plug-in or
+ * a file among the operands. It returns only if there is no such file, or the output is closed. */
+int cli_watch(Cli *cli, int (*run)(Cli *cli));
 
 #endif

@@ -1,17 +1,21 @@
 /* `planlab draw`. */
 #include "cli/cli.h"
 
+planlab_drawing cli_drawing(const Cli *cli) {
+    return (planlab_drawing){.image = cli_value(cli, "image"),
+                             .run = cli_value(cli, "run"),
+                             .steps = cli_value(cli, "steps"),
+                             .textbook = cli_value(cli, "textbook"),
+                             .expressions = cli_value(cli, "expressions"),
+                             .dark = cli_value(cli, "dark"),
+                             .direction = cli_value(cli, "direction"),
+                             .detail = cli_value(cli, "detail"),
+                             .most_operators = cli_number(cli, "fold", 0)};
+}
+
 static bool draw_frame(Cli *cli, planlab_frame *frame) {
     const char *folder = cli_value(cli, "output");
-    planlab_drawing drawing = {.image = cli_value(cli, "image"),
-                               .run = cli_value(cli, "run"),
-                               .steps = cli_value(cli, "steps"),
-                               .textbook = cli_value(cli, "textbook"),
-                               .expressions = cli_value(cli, "expressions"),
-                               .dark = cli_value(cli, "dark"),
-                               .direction = cli_value(cli, "direction"),
-                               .detail = cli_value(cli, "detail"),
-                               .most_operators = cli_number(cli, "fold", 0)};
+    planlab_drawing drawing = cli_drawing(cli);
     return planlab_draw(frame, folder ? folder : ".", &drawing, &cli->output);
 }
 

@@ -1,6 +1,5 @@
 /* Finds the command, checks its operands, and runs it. */
 #include "cli/cli.h"
-#include "cli/watch.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -9,23 +9,31 @@ bool write_to_stream(void *stream, const char *bytes, size_t size) {
     return fwrite(bytes, 1, size, stream) == size && fflush(stream) == 0;
 }
 
-/* CSV holds values as they are, and a terminal would obey the control characters among them. */
-static bool write_csv_to_terminal(void *stream, const char *bytes, size_t size) {
+/* CSV and SQL hold text as it is, and a terminal would obey the control characters in it. */
+static bool write_to_terminal(void *stream, const char *bytes, size_t size) {
     return planlab_write_text(bytes, size, &(planlab_output){write_to_stream, .state = stream});
 }
 
+planlab_output verbatim(planlab_output output) {
+    if (output.write == write_to_stream && isatty(fileno(output.state))) {
+        output.write = write_to_terminal;
+    }
+    return output;
+}
+
 planlab_output output_to(FILE *stream, const char *format) {
+    planlab_output output = {write_to_stream, stream, PLANLAB_TABLE, false};
+    if (format && strcmp(format, "csv") == 0) {
+        output.format = PLANLAB_CSV;
+        return verbatim(output);
+    }
+    if (format && strcmp(format, "json") == 0) {
+        output.format = PLANLAB_JSON;
+        return output;
+    }
     const char *no_color = getenv("NO_COLOR");
-    bool is_table = !format || strcmp(format, "table") == 0;
-    bool is_csv = !is_table && strcmp(format, "csv") == 0;
-    bool is_terminal = isatty(fileno(stream));
-    return (planlab_output){.write =
-                                is_csv && is_terminal ? write_csv_to_terminal : write_to_stream,
-                            .state = stream,
-                            .format = is_table ? PLANLAB_TABLE
-                                      : is_csv ? PLANLAB_CSV
-                                               : PLANLAB_JSON,
-                            .color = is_table && is_terminal && !(no_color && *no_color)};
+    output.color = isatty(fileno(stream)) && !(no_color && *no_color);
+    return output;
 }
 
 int cli_report_statement(Cli *cli, bool succeeded, const char *file,

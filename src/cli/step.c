@@ -1,5 +1,5 @@
 /* `planlab step`: interactive on a terminal, and a listing anywhere else. */
-#include "cli/stepper.h"
+#include "cli/cli.h"
 #include "cli/terminal.h"
 
 static bool step_through(Cli *cli, planlab_frame *frame) {

@@ -1,6 +1,5 @@
-/* The screen is a heading, one pane that scrolls, and a line of keys. */
-#include "cli/stepper.h"
-
+/* The stepper on a terminal. Its screen is a heading, one pane that scrolls, and a line of keys. */
+#include "cli/cli.h"
 #include "cli/terminal.h"
 
 #include <errno.h>

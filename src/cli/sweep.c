@@ -18,9 +18,7 @@ static bool sweep_frame(Cli *cli, planlab_frame *frame) {
         .x = varied(cli, 0),
         .y = varied(cli, 1),
         .folder = cli_value(cli, "output"),
-        .drawing = {.image = cli_value(cli, "image"),
-                    .run = cli_value(cli, "run"),
-                    .dark = cli_value(cli, "dark")},
+        .drawing = cli_drawing(cli),
     };
     return planlab_sweep(frame, &sweeping, &cli->output);
 }

@@ -5,12 +5,7 @@
 #include <string.h>
 
 static bool trace_frame(Cli *cli, planlab_frame *frame) {
-    planlab_drawing drawing = {.run = cli_value(cli, "run"),
-                               .textbook = cli_value(cli, "textbook"),
-                               .expressions = cli_value(cli, "expressions"),
-                               .dark = cli_value(cli, "dark"),
-                               .detail = cli_value(cli, "detail"),
-                               .most_operators = cli_number(cli, "fold", 0)};
+    planlab_drawing drawing = cli_drawing(cli);
     return planlab_trace(frame, &drawing, &cli->output);
 }
 

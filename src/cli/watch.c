@@ -1,5 +1,5 @@
-/* Looks at the files a few times a second, which also sees an editor that saves by renaming. */
-#include "cli/watch.h"
+/* `--watch`. Looking a few times a second also sees an editor that saves by renaming. */
+#include "cli/cli.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -138,12 +138,10 @@ static bool try_plan(Context *cx, Shrinking *shrinking, Node *plan) {
     }
     Trial trial = shrinking->best;
     trial.plan = plan;
-    Arena *arena = cx->arena;
-    cx->arena = arena_child(cx, arena);
+    Arena *arena = use_arena(cx, arena_child(cx, cx->arena));
     Judgement judgement = judge(cx, shrinking->rule,
                                 (Trial){deep_copy(cx, plan), trial.uses_tables, trial.estimates});
-    arena_free(cx->arena);
-    cx->arena = arena;
+    arena_free(use_arena(cx, arena));
     if (is_counterexample(&judgement)) {
         *shrinking = (Shrinking){shrinking->rule, trial, weight};
     }

@@ -97,8 +97,7 @@ static const char *algorithms_of(Context *cx, Node *plan, int depth) {
 /* It outlives the point's own arena. */
 static void keep_cost(Context *cx, Arena *lasting, Point *point, const char *algorithms,
                       double cost) {
-    Arena *own = cx->arena;
-    cx->arena = lasting;
+    Arena *own = use_arena(cx, lasting);
     uint64_t shape = name_hash(algorithms);
     if (isfinite(cost) && !map_get(&point->costs, shape)) {
         map_put(cx, &point->costs, shape, memcpy(allocate(cx, sizeof cost), &cost, sizeof cost));
@@ -135,8 +134,7 @@ static size_t winner_for(Context *cx, Arena *lasting, Sweep *sweep, const Journe
         const char *dot = diagram_of_plan(cx, &diagrams, NULL,
                                           &(Panel){.plan = journey->physical, .estimated = true});
         const char *outline = algorithms_of(cx, journey->physical, 0);
-        Arena *own = cx->arena;
-        cx->arena = lasting;
+        Arena *own = use_arena(cx, lasting);
         char letter = (char)('A' + index % 26);
         const char *label = index < 26 ? string_format(cx, "%c", letter)
                                        : string_format(cx, "%c%zu", letter, index / 26);
@@ -172,8 +170,7 @@ static void visit(Context *cx, Arena *lasting, Sweep *sweep, size_t column, size
 
 static void visit_all(Context *cx, void *argument) {
     Sweep *sweep = argument;
-    Arena *lasting = cx->arena;
-    cx->arena = arena_child(cx, lasting);
+    Arena *lasting = use_arena(cx, arena_child(cx, cx->arena));
     for (size_t row = 0; row < sweep->y.values.count; row++) {
         for (size_t column = 0; column < sweep->x.values.count; column++) {
             check_cancelled(cx);

@@ -205,8 +205,10 @@ static Arrangement arrange(Context *cx, const Diagrams *diagrams, const Panel *p
     for (size_t i = 0; i < count; i++) {
         figures[i] = figure_of(cx, diagrams, &panels[i]);
     }
-    return (Arrangement){diagrams->style, panels, figures, count,
-                         fit_figures(cx, &diagrams->style, figures, count)};
+    Arena *lasting = use_arena(cx, arena_child(cx, cx->arena));
+    Fit fit = fit_figures(cx, &diagrams->style, figures, count);
+    arena_free(use_arena(cx, lasting));
+    return (Arrangement){diagrams->style, panels, figures, count, fit};
 }
 
 /* A graph has one label, so any title moves down with it. */
@@ -218,6 +220,7 @@ static void add_footnote(Painter *painter, const char *title, const char *note) 
 }
 
 static const char *paint(Context *cx, const Arrangement *arrangement, const char *title) {
+    Arena *lasting = use_arena(cx, arena_child(cx, cx->arena));
     Painter painter = {.cx = cx,
                        .style = &arrangement->style,
                        .theme = theme_of(&arrangement->style),
@@ -236,7 +239,10 @@ static const char *paint(Context *cx, const Arrangement *arrangement, const char
         add_figure(&painter, arrangement->figures[i], arrangement->panels[i].title);
     }
     text_format(&painter.boxes, "%s}\n", text_string(&painter.edges));
-    return text_string(&painter.boxes);
+    Arena *scratch = use_arena(cx, lasting);
+    const char *dot = string_copy(cx, text_string(&painter.boxes));
+    arena_free(scratch);
+    return dot;
 }
 
 const char *diagram_of_panels(Context *cx, const Diagrams *diagrams, const char *title,

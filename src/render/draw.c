@@ -78,13 +78,11 @@ static char *path_of(Context *cx, const char *folder, const Picture *picture, co
 static void render(Context *cx, void *argument, size_t index) {
     const Rendering *rendering = argument;
     const Picture *picture = &rendering->pictures.items[index];
-    Arena *own = cx->arena;
-    cx->arena = arena_child(cx, own);
+    Arena *own = use_arena(cx, arena_child(cx, cx->arena));
     Text image = dot_render(cx, picture->dot, rendering->image);
     file_replace(cx, path_of(cx, rendering->folder, picture, rendering->image), image.data,
                  image.length);
-    arena_free(cx->arena);
-    cx->arena = own;
+    arena_free(use_arena(cx, own));
 }
 
 static void list_file(Context *cx, const char *path, const Output *listing) {

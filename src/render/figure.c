@@ -13,6 +13,7 @@ enum {
     MOST_AROUND_FOCUS = 12,
     FEWEST_FOLDED = 3,
     MOST_FOLDED_BRANCHES = 4,
+    MOST_OPERANDS = 12,
     MOST_EXPRESSION_NODES = 40, /* of one operator */
 };
 
@@ -134,8 +135,14 @@ static void add_expression(Sketch *sketch, Box *parent, Node *expr, size_t *budg
     if (expr == sketch->panel->focus.expression && (!holder || holder->mark)) {
         box->mark = mark_of_change(sketch);
     }
-    FOR_EACH(operand, fits ? node_expressions(cx, expr) : NO_NODES) {
+    NodeList operands = fits ? node_expressions(cx, expr) : NO_NODES;
+    size_t shown = operands.count > MOST_OPERANDS ? MOST_OPERANDS - 1 : operands.count;
+    FOR_EACH(operand, nodes_slice(operands, 0, shown)) {
         add_expression(sketch, box, operand, budget);
+    }
+    if (shown < operands.count) {
+        const char *rest = string_format(cx, "… %zu more", operands.count - shown);
+        add_box(sketch, box, BOX_EXPRESSION, (Caption){"", .note = rest});
     }
 }
 

@@ -75,8 +75,7 @@ static void add_place(Page *page, Text *text, const char *value, bool is_string)
         shared = shared->next;
     }
     if (!shared) {
-        Arena *own = cx->arena;
-        cx->arena = page->lasting;
+        Arena *own = use_arena(cx, page->lasting);
         shared = NEW(cx, Shared);
         *shared = (Shared){string_copy(cx, value), page->shared_count++, first};
         map_put(cx, &page->places, hash, shared);
@@ -124,8 +123,8 @@ static void add_label(Page *page, const Box *box) {
 
 static void add_figure(Page *page, const Diagrams *diagrams, const Panel *panel) {
     Text *json = &page->json;
-    Arena *own = page->cx->arena;
-    page->cx->arena = page->lasting; /* nodes keep the properties and estimates that it asks for */
+    Arena *own = use_arena(
+        page->cx, page->lasting); /* nodes keep the properties and estimates that it asks for */
     Boxes boxes = figure_of(page->cx, diagrams, panel);
     page->cx->arena = own;
     open_field(json, "boxes", '[');

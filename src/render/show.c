@@ -45,8 +45,7 @@ static void begin_sheet(Context *cx, RowSink *sink, NodeList columns) {
 
 static bool add_rows(Context *cx, void *sink, const Batch *batch) {
     Sheet *sheet = sink;
-    Arena *outer = cx->arena;
-    cx->arena = sheet->arena;
+    Arena *outer = use_arena(cx, sheet->arena);
     for (size_t i = 0; i < batch->selection.count && sheet->row_count++ < sheet->style.most_rows;
          i++) {
         for (size_t j = 0; j < sheet->column_count; j++) {

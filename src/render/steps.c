@@ -92,8 +92,7 @@ static void add_phase_end(Listing *listing, const Step *step) {
 
 void steps_write(Context *cx, Timeline timeline, const Output *output) {
     Listing listing = {.text = text_make(cx), .output = output};
-    Arena *lasting = cx->arena;
-    cx->arena = arena_child(cx, lasting);
+    Arena *lasting = use_arena(cx, arena_child(cx, cx->arena));
     for (size_t i = 0; i < timeline.count; i++) {
         const Step *step = &timeline.items[i];
         check_cancelled(cx);

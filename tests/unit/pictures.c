@@ -98,6 +98,13 @@ TEST(a_large_plan_is_compact_unless_its_detail_is_chosen) {
     assert_contains(picture(cx, folder, "4-physical.dot"), "BroadcastExchange");
 }
 
+TEST(a_long_list_of_operands_shares_a_box) {
+    const char *folder = scratch_folder(cx);
+    const char *query = "SELECT age IN (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13) FROM users";
+    assert_status(PLANLAB(cx, "", "draw", "-o", folder, "--image=none", "--expressions", query), 0);
+    assert_contains(picture(cx, folder, "2-analyzed.dot"), "… 3 more");
+}
+
 TEST(many_branches_share_a_box) {
     const char *query = "SELECT 0";
     for (int i = 1; i < 100; i++) {
@@ -115,6 +122,7 @@ int main(void) {
         cmocka_unit_test(stages_are_numbered_as_they_run),
         cmocka_unit_test(a_deep_plan_is_cut_into_pieces_with_the_shape_of_a_slide),
         cmocka_unit_test(a_large_plan_is_compact_unless_its_detail_is_chosen),
+        cmocka_unit_test(a_long_list_of_operands_shares_a_box),
         cmocka_unit_test(many_branches_share_a_box),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
