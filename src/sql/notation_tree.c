@@ -2,6 +2,8 @@
  * further in. */
 #include "sql/notation.h"
 
+enum { WIDEST_MARGIN = 3 * 300 }; /* else the text would grow with the square of the depth */
+
 typedef struct TreePrinter {
     Text *text;
     Notation *notation;
@@ -13,7 +15,11 @@ static void add_operator(TreePrinter *printer, Node *plan);
 
 static void add_branch(TreePrinter *printer, Node *plan, bool is_last, size_t subquery) {
     size_t length = printer->margin.length;
-    text_add_bytes(printer->text, printer->margin.data, length);
+    size_t shown = MIN(length, (size_t)WIDEST_MARGIN);
+    if (shown < length) {
+        text_format(printer->text, "(%zu more levels) ", (length - shown) / 3);
+    }
+    text_add_bytes(printer->text, printer->margin.data + length - shown, shown);
     text_add(printer->text, is_last ? "+- " : ":- ");
     if (subquery) {
         text_format(printer->text, "#%zu: ", subquery);

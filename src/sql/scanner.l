@@ -32,6 +32,7 @@ enum { BYTE_ORDER_MARK = 0xFEFF };
 
 static Span matched_span(yyscan_t scanner);
 static bool takes_quantifier(int token);
+static bool takes_type(int token);
 %}
 
 %s COMMAND
@@ -268,7 +269,12 @@ timestamp{gap}without{gap}time{gap}zone/{end} { return TOKEN_TIMESTAMP_NTZ; }
 {word}|{quoted}                           { return TOKEN_NAME; }
 
     /* ---- Operators ---- */
-array{blank}*"<"                          { yyextra->type_depth++; return TOKEN_ARRAY_OPEN; }
+array{blank}*"<"                          { if (yyextra->in_query && !takes_type(yyextra->previous)) {
+                                                yyless(strlen("array"));
+                                                return TOKEN_NAME;
+                                            }
+                                            yyextra->type_depth++;
+                                            return TOKEN_ARRAY_OPEN; }
 ">"|">="|">>"|">>>"                       { if (yyextra->type_depth > 0) {
                                                 yyextra->type_depth--;
                                                 yyless(1);
@@ -301,6 +307,10 @@ static bool takes_quantifier(int token) {
     return token == TOKEN_SELECT || token == TOKEN_HINT_CLOSE || token == '(' ||
            token == TOKEN_UNION || token == TOKEN_INTERSECT || token == TOKEN_EXCEPT ||
            token == TOKEN_LIKE;
+}
+
+static bool takes_type(int token) {
+    return token == TOKEN_AS || token == TOKEN_DOUBLE_COLON || token == TOKEN_ARRAY_OPEN;
 }
 
 static bool ends_operand(int token) {

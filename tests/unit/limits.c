@@ -119,6 +119,12 @@ TEST(copies_that_would_double_at_each_level_are_refused) {
                             repeated(cx, ", 1) < (true, 2)", "", 40)));
 }
 
+TEST(a_deep_plan_is_not_indented_all_the_way) {
+    const char *plan =
+        ANSWER(cx, "EXPLAIN EXTENDED SELECT 0 %s", repeated(cx, "EXCEPT SELECT #", " ", 400));
+    assert_contains(plan, "\n(100 more levels) :  :  ");
+}
+
 TEST(a_million_levels_are_refused) {
     const char *const levels[] = {"(", "(SELECT ", "(SELECT * FROM ", "abs("};
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
@@ -142,6 +148,7 @@ int main(void) {
         cmocka_unit_test(thirty_views_that_each_use_the_last_twice),
         cmocka_unit_test(sixty_items_that_each_use_the_last_three_times),
         cmocka_unit_test(copies_that_would_double_at_each_level_are_refused),
+        cmocka_unit_test(a_deep_plan_is_not_indented_all_the_way),
         cmocka_unit_test(a_million_levels_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
