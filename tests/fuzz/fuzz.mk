@@ -5,7 +5,11 @@ FUZZ_TARGETS := sql rules csv parquet
 
 # An empty list is a null pointer and a count of 0, and clang's check of pointers objects to their sum.
 fuzz_flags := -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
-	-fno-sanitize-recover=all -D__SANITIZE_ADDRESS__
+	-fno-sanitize-recover=all -D__SANITIZE_ADDRESS__ -fno-sanitize-coverage=trace-cmp
+
+# Tracing comparisons is slow, and pays only where they are with the input's bytes.
+$(OBJ)/src/storage/%.o $(OBJ)/src/sql/%.o $(OBJ)/src/types/%.o: private fuzz_flags := \
+	$(filter-out %=trace-cmp,$(fuzz_flags))
 
 .PHONY: fuzz fuzz-parsers fuzz-threads
 fuzz: all ## hunt for crashes and wrong answers, for about an hour
@@ -20,7 +24,7 @@ fuzz-threads: $(BUILD)/bin/planlab $(BUILD)/tests/detours run-answers run-codege
 fuzz-parsers: $(FUZZ_TARGETS:%=fuzz-parser-%)
 
 fuzz-parser-%: $(BUILD)/bin/fuzz-% $(BUILD)/corpus
-	$< -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=30 -artifact_prefix=$(BUILD)/$*- \
+	ASAN_OPTIONS=malloc_context_size=0 $< -entropic=0 -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=30 -artifact_prefix=$(BUILD)/$*- \
 		-print_final_stats=1 $(BUILD)/corpus/$* 2>$(BUILD)/$*.log || { tail -n 60 $(BUILD)/$*.log; false; }
 	@echo "$*: $$(grep ^Done $(BUILD)/$*.log)"
 

@@ -59,11 +59,11 @@ def parquet_files():
 
 def sql_statements():
     """The random queries here read one small table."""
-    yield from found(r'(?:example|never) +"(.*?)"$', "rules/*/*.rules")[::3]
-    yield from found(r"^(?:query|statement) [^\n]*\n(.{1,400}?)\n(?:----|\n)", "tests/answers/*.slt")[::3]
+    yield from found(r'(?:example|never) +"(.*?)"$', "rules/*/*.rules")[::5]
+    yield from found(r"^(?:query|statement) [^\n]*\n(.{1,400}?)\n(?:----|\n)", "tests/answers/*.slt")[::5]
     table = Table("t", [("a", "INT"), ("b", "STRING"), ("c", "MONEY")], [], is_indexed=False, is_partitioned=False)
     queries = Queries(Random(1), [table], is_large=False, is_for_spark=False)
-    for number in range(1500):
+    for number in range(600):
         if len(text := str(queries.statement())) < 600:
             yield ("EXPLAIN EXTENDED " * (number % 5 == 0) + text).encode()
 

@@ -44,7 +44,7 @@ def real(sql):
 def moment(sql):
     usual = ["2020-01-01 00:00:00", "2020-01-01 12:30:00", "2021-01-01 00:00:01", "2020-02-29 23:59:59.5"]
     extreme = ["1969-12-31 23:59:59.999999", "2262-04-12 00:00:00"]
-    return Type(sql, usual, extreme, lambda n: str(datetime.datetime.min.replace(2020) + datetime.timedelta(seconds=997 * n)))
+    return Type(sql, usual, extreme, lambda n: str(datetime.datetime.fromisoformat(usual[0]) + datetime.timedelta(seconds=997 * n)))
 
 
 TYPES = {
