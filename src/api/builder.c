@@ -1,8 +1,7 @@
-/* The walk over a frame and its inputs, and the frames that come from SQL text. */
+/* The walk over a frame and its inputs. */
 #include "api/builder.h"
 
 #include "analyze/scope.h"
-#include "storage/catalog.h"
 
 /* ---- Bound columns ---- */
 
@@ -131,6 +130,10 @@ Node *builder_input(Builder *builder, const planlab_frame *frame, const planlab_
     return make_named_frame(cx, frame->name, hides, plan);
 }
 
+Node *builder_view(Builder *builder, const planlab_frame *frame) {
+    return plan_apart(builder, frame, copy_or_reference);
+}
+
 Node *frame_plan(Context *cx, const planlab_frame *frame) {
     Builder builder = {.cx = cx};
     double operators = survey(&builder, frame, 1);
@@ -140,99 +143,4 @@ Node *frame_plan(Context *cx, const planlab_frame *frame) {
     return builder.definitions.count
                ? make_unresolved_with(cx, false, node_list(builder.definitions), plan)
                : plan;
-}
-
-/* ---- SQL, and the views that it pins ---- */
-
-static PinnedView *pinned_view(const planlab_frame *frame, const Node *relation) {
-    StringList name = relation->unresolved_relation.name;
-    for (size_t i = 0; i < frame->views.count && name.count == 1; i++) {
-        if (names_equal(frame->views.items[i].name, name.items[0])) {
-            return &frame->views.items[i];
-        }
-    }
-    return NULL;
-}
-
-typedef struct Expansion {
-    Builder *builder;
-    const planlab_frame *frame;
-} Expansion;
-
-static Node *expand_pinned(Context *cx, Node *node, void *argument) {
-    const Expansion *expansion = argument;
-    const PinnedView *view =
-        node->kind == NODE_UNRESOLVED_RELATION ? pinned_view(expansion->frame, node) : NULL;
-    return view
-               ? make_subquery_alias(cx, node->unresolved_relation.name,
-                                     plan_apart(expansion->builder, view->frame, copy_or_reference))
-               : NULL;
-}
-
-Node *build_sql(Builder *builder, const planlab_frame *frame) {
-    Context *cx = builder->cx;
-    const Statement *statement = phase_parse(cx, frame->sql);
-    if (statement->kind != STATEMENT_QUERY) {
-        raise_error(cx, "NOT_A_QUERY",
-                    "This statement is no query, so prepare it to get its rows.");
-    }
-    return frame->views.count
-               ? node_transform(cx, statement->query, expand_pinned, &(Expansion){builder, frame})
-               : statement->query;
-}
-
-typedef struct Mentions {
-    NodeBuilder relations;
-    Map ctes; /* by the hash of the name */
-} Mentions;
-
-static Node *find_mentions(Context *cx, Node *node, void *argument) {
-    Mentions *mentions = argument;
-    if (node->kind == NODE_UNRESOLVED_RELATION && node->unresolved_relation.name.count == 1) {
-        PUSH(cx, mentions->relations, node);
-    } else if (node->kind == NODE_UNRESOLVED_WITH) {
-        FOR_EACH(cte, node->unresolved_with.definitions) {
-            map_put(cx, &mentions->ctes, name_hash(cte->subquery_alias.name.items[0]), cte);
-        }
-    }
-    return NULL;
-}
-
-/* Whether a CTE around a view would capture a name within it. The catalog expands such a view. */
-static bool is_captured(Context *cx, const planlab_frame *frame, const Mentions *around) {
-    Mentions within = {0};
-    node_transform(cx, frame_plan(cx, frame), find_mentions, &within);
-    FOR_EACH(relation, node_list(within.relations)) {
-        if (map_get(&around->ctes, name_hash(relation->unresolved_relation.name.items[0]))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void frame_pin_views(Context *cx, planlab_frame *frame, Node *query) {
-    Mentions mentions = {0};
-    node_transform(cx, query, find_mentions, &mentions);
-    FOR_EACH(relation, node_list(mentions.relations)) {
-        StringList name = relation->unresolved_relation.name;
-        PinnedView *pinned = pinned_view(frame, relation);
-        if (pinned) {
-            pinned->mentions++;
-            continue;
-        }
-        CatalogEntry entry;
-        if (map_get(&mentions.ctes, name_hash(name.items[0])) || !catalog_peek(cx, name, &entry) ||
-            !entry.is_view || entry.view->sql || entry.is_cached) {
-            continue;
-        }
-        planlab_frame *viewed = entry.view->frame.recipe;
-        if (viewed == frame || (mentions.ctes.count && is_captured(cx, viewed, &mentions))) {
-            continue;
-        }
-        Arena *outer = use_arena(cx, &frame->arena);
-        frame_hold(viewed);
-        arena_defer(cx, cx->arena, frame_release, viewed);
-        PUSH(cx, frame->views, (PinnedView){string_copy(cx, name.items[0]), viewed, 1});
-        cx->arena = outer;
-    }
 }

@@ -34,4 +34,7 @@ Node *builder_note(Builder *builder, Node *expression);
 /* `opposite` is the other input of a join, or NULL. */
 Node *builder_input(Builder *builder, const planlab_frame *frame, const planlab_frame *opposite);
 
+/* The plan of a view that a frame's SQL names. */
+Node *builder_view(Builder *builder, const planlab_frame *frame);
+
 #endif

@@ -101,7 +101,11 @@ const char *frame_source(const planlab_frame *frame) {
 
 Statement *frame_statement(Context *cx, const planlab_frame *frame) {
     if (frame_source(frame)) {
-        return phase_parse(cx, frame->sql);
+        Statement *statement = phase_parse(cx, frame->sql);
+        if (statement->kind == STATEMENT_QUERY) {
+            statement->query = frame_query(cx, NULL, frame, statement->query);
+        }
+        return statement;
     }
     cx->session->activity = ACTIVITY_ANALYZING;
     Statement *statement = NEW(cx, Statement);
@@ -232,8 +236,14 @@ static Node *view_plan(Context *cx, void *frame) { return frame_plan(cx, frame);
 static void add_view(Context *cx, void *argument) {
     const NewView *view = argument;
     prepare(cx, view->frame);
+    const CatalogEntry *hidden = entry_to_hide(cx, view->place.name);
     catalog_add_frame(cx, view->place,
                       (FrameDefinition){view_plan, frame_hold, frame_release, view->frame});
+    if (hidden) {
+        Arena *outer = use_arena(cx, &cx->session->arena);
+        PUSH(cx, view->frame->session->hidden, *hidden);
+        cx->arena = outer;
+    }
 }
 
 bool planlab_create_view(planlab_frame *frame, const char *name, bool replace) {

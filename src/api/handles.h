@@ -9,14 +9,16 @@
 #include "render/output.h"
 #include "session/phases.h"
 #include "session/session.h"
+#include "storage/catalog.h"
 
 struct planlab_session {
     Session session;
     planlab_error error;
     bool line_is_open; /* the failed statement's JSON rows had begun */
     size_t frames_made;
-    size_t table_changes;  /* a frame's cached rows are stale once this has grown */
-    struct Stream *stream; /* whose statement may still be running, or NULL */
+    size_t table_changes;       /* a frame's cached rows are stale once this has grown */
+    ARRAY(CatalogEntry) hidden; /* the tables and SQL views whose names views of frames took */
+    struct Stream *stream;      /* whose statement may still be running, or NULL */
 };
 
 typedef struct Builder Builder;
@@ -46,6 +48,8 @@ struct planlab_frame {
     const char *name, *qualifier;
     Recipe recipe;
     ARRAY(PinnedView) views;
+    bool is_prepared;
+    size_t hidden_before; /* how many entries the session had hidden by then */
 
     Arena rows_arena;
     const struct Table *rows; /* NULL if none are kept */
@@ -80,10 +84,19 @@ void frame_keep_rows(Context *cx, planlab_frame *frame, bool is_only_rows);
 typedef void RowSource(Context *cx, const void *source, RowSink *sink);
 void frame_fill(Context *cx, planlab_frame *frame, RowSource *send, const void *source);
 
-/* Its parsed plan, and the recipe of a statement (builder.c). */
-Node *frame_plan(Context *cx, const planlab_frame *frame);
+Node *frame_plan(Context *cx, const planlab_frame *frame); /* parsed (builder.c) */
+
+/* ---- Frames of SQL text (names.c) ---- */
+
 Node *build_sql(Builder *builder, const planlab_frame *frame);
 void frame_pin_views(Context *cx, planlab_frame *frame, Node *query);
+
+/* Its parsed `query`, with what its names meant when it was prepared. `builder` may be NULL if it
+ * has pinned no view. */
+Node *frame_query(Context *cx, Builder *builder, const planlab_frame *frame, Node *query);
+
+/* What a view of a frame would hide under this name, held as long as the session; may be NULL. */
+const CatalogEntry *entry_to_hide(Context *cx, StringList name);
 
 /* Calls `body` with the start of the frame's journey, which is traced if `traced` (actions.c). */
 typedef void JourneyBody(Context *cx, Journey *journey, const Output *output, const void *argument);

@@ -94,8 +94,8 @@ typedef struct planlab_frame planlab_frame;
 planlab_frame *planlab_sql(planlab_session *session, const char *statement);
 void planlab_frame_free(planlab_frame *frame);
 
-/* Does what Spark does when a frame is made. A query is analyzed, and keeps the views of frames
- * that it names even if they are replaced. Any other statement runs, once, and keeps its rows. */
+/* Does what Spark does when a frame is made. A query is analyzed, and no later view of a frame
+ * changes what its names mean. Any other statement runs, once, and keeps its rows. */
 bool planlab_prepare(planlab_frame *frame);
 
 /* Writes a JSON array with the "name", "type" and "nullable" of each column of a query. */

@@ -7,8 +7,7 @@ enum { ABOVE_FOCUS = 1, MOST_ABREAST = 6 };
 NodeList plans_below(Context *cx, Node *plan) {
     NodeBuilder plans = {0};
     FOR_EACH(input, node_inputs(cx, plan)) { PUSH(cx, plans, input); }
-    if (node_contains_kind(plan, NODE_EXISTS) || node_contains_kind(plan, NODE_IN_SUBQUERY) ||
-        node_contains_kind(plan, NODE_SCALAR_SUBQUERY)) {
+    if (node_contains_subquery(plan)) {
         FOR_EACH(expr, nodes_descendants(cx, node_expressions(cx, plan))) {
             FOR_EACH(query, node_inputs(cx, expr)) { PUSH(cx, plans, query); }
         }

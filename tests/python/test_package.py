@@ -125,6 +125,19 @@ class Package(unittest.TestCase):
         wide = one.select([(col("id") + i).alias(f"c{i}") for i in range(1000)])
         self.assertEqual(wide.fillna(0).dropna().first()[-1], 999)
 
+    def test_a_view_may_take_the_name_of_what_it_reads(self):
+        self.spark.sql("CREATE TABLE t AS SELECT int(id) AS age FROM range(70)")
+        self.spark.sql("CREATE TEMPORARY VIEW v (age) AS SELECT id FROM range(70)")
+        for name in ("t", "v", "users"):
+            whole = self.spark.table(name)
+            counts = [whole.count(), whole.filter("age > 30").count(), whole.filter("age > 60").count()]
+            frames = [whole]
+            for age in (30, 60):
+                frames[-1].filter(f"{name}.age > {age}").createOrReplaceTempView(name)
+                frames.append(self.spark.table(name))
+            self.assertEqual([frame.count() for frame in frames], counts)
+            self.assertEqual(len(whole.collect()), counts[0])
+
     def test_a_picture_is_saved_whole(self):
         page = self.spark.range(1).trace()
         with tempfile.TemporaryDirectory() as folder:
