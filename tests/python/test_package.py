@@ -169,6 +169,24 @@ class Package(unittest.TestCase):
         self.spark.stop()
         self.assertRaisesRegex(PySparkException, "stopped", frame.collect)
 
+    def test_a_wrong_type_is_a_type_error(self):
+        frame = self.spark.range(1)
+        for call in (self.spark.sql, self.spark.loadRules, frame.why, frame.alias, frame.filter, frame.limit, frame.join):
+            self.assertRaises(TypeError, call, None)
+        self.assertRaises(TypeError, frame.plan, detail=3)
+        self.assertRaisesRegex(TypeError, "must be a Column", frame.withColumn, "x", 3)
+
+    def test_a_forked_child_gets_a_session_of_its_own(self):
+        query = "SELECT sum(id % 2) FROM range(1000000)"
+        expected = self.spark.sql(query).collect()
+        child = os.fork()
+        if not child:
+            signal.alarm(60)
+            with contextlib.suppress(BaseException):
+                os._exit(SparkSession.builder.getOrCreate().sql(query).collect() != expected)
+            os._exit(1)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
+
     def test_rows_stream(self):
         self.assertEqual(next(self.spark.range(10**15).toLocalIterator()).id, 0)
         rows = self.spark.range(300000).toLocalIterator()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import os
 import threading
 import warnings
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
@@ -47,19 +49,19 @@ class Drawing(ctypes.Structure):
     ]
 
 
-# The result and then the parameters: pointer, string, bool, int, size or void.
-_TYPES = {"p": c_void_p, "s": c_char_p, "b": c_bool, "i": c_int, "z": c_size_t, "v": None}
+# The result and then the parameters: pointer, string, optional string, bool, int, size or void.
+_TYPES = {"p": c_void_p, "s": c_char_p, "o": c_char_p, "b": c_bool, "i": c_int, "z": c_size_t, "v": None}
 _SIGNATURES = {
-    "open": "p", "close": "vp", "set": "bpss", "add_folder": "bps", "load_rules": "bps",
+    "open": "p", "close": "vp", "set": "bpso", "add_folder": "bps", "load_rules": "bps",
     "define_rules": "bpss", "load_plugin": "bps", "disable": "bps", "cancel": "vp", "warnings": "sp",
-    "rules": "bpsp", "sql": "pps", "frame_free": "vp", "prepare": "bp", "schema": "bpp", "count": "bpp",
+    "rules": "bpop", "sql": "pps", "frame_free": "vp", "prepare": "bp", "schema": "bpp", "count": "bpp",
     "show": "bpiibp", "stream": "bpp", "cache": "bp", "uncache": "vp", "create_view": "bpsb",
-    "explain": "bpsp", "steps": "bpp", "draw": "bpspp", "picture": "bpspp", "trace": "bppp", "why": "bpsp",
-    "to_sql": "bpsp", "read": "ppsssp", "create": "ppss", "select": "ppp", "filter": "pps",
+    "explain": "bpop", "steps": "bpp", "draw": "bpspp", "picture": "bpspp", "trace": "bppp", "why": "bpsp",
+    "to_sql": "bpsp", "read": "ppssop", "create": "ppos", "select": "ppp", "filter": "pps",
     "with_columns": "ppp", "rename": "ppss", "drop": "ppp", "to_df": "ppp", "alias": "pps", "distinct": "pp",
-    "order_by": "ppp", "limit": "ppi", "offset": "ppi", "hint": "ppsp", "group_by": "ppspp", "join": "pppss",
-    "join_using": "pppsp", "union": "ppp", "intersect": "pppb", "except": "pppb", "qualifier": "sp",
-    "quote": "viszp", "from_arrow": "ppsppz", "save": "bpssz",
+    "order_by": "ppp", "limit": "ppi", "offset": "ppi", "hint": "ppsp", "group_by": "ppopp", "join": "pppoo",
+    "join_using": "pppop", "union": "ppp", "intersect": "pppb", "except": "pppb", "qualifier": "sp",
+    "quote": "viszp", "from_arrow": "ppoppz", "save": "bpspz",
 }  # fmt: skip
 
 
@@ -82,6 +84,8 @@ EXECUTION_ERROR = 3
 
 
 def encode(text: str) -> bytes:
+    if not isinstance(text, str):
+        raise TypeError(f"expected a str, and got {type(text).__name__}")
     if "\0" in text:
         raise ValueError("a name, a path or SQL text can't hold a NUL character")
     return text.encode(errors="surrogateescape")
@@ -94,13 +98,14 @@ def quote(quoting: int, text: str) -> str:
     return sql.value.decode()
 
 
-def _argument(value: Any) -> Any:
-    if isinstance(value, (str, os.PathLike)):
-        return encode(os.fspath(value))
+def _argument(letter: str, value: Any) -> Any:
+    """C would read a wrong type as an address."""
+    if letter == "s" or (letter == "o" and value is not None):
+        return encode(os.fspath(value) if isinstance(value, os.PathLike) else value)
+    if letter == "i":
+        return max(-(2**31), min(operator.index(value), 2**31 - 1))  # ctypes would drop the high bits
     if isinstance(value, list):
         return (c_char_p * (len(value) + 1))(*map(encode, value))
-    if isinstance(value, int):
-        return max(-(2**31), min(value, 2**31 - 1))  # ctypes would drop the high bits
     return ctypes.byref(value) if isinstance(value, ctypes.Structure) else value
 
 
@@ -109,7 +114,7 @@ def drawing_of(options: Iterable[tuple[str, Any]]) -> Drawing:
     for name, value in options:
         if not hasattr(Drawing, name):
             raise TypeError(f"there is no drawing option {name!r}")
-        setattr(drawing, name, _argument(value))
+        setattr(drawing, name, _argument("o", value) if name in ("image", "direction", "detail") else value)
     return drawing
 
 
@@ -141,6 +146,13 @@ class Connection:
         self._closing = threading.RLock()  # keeps `cancel`, which can't wait for `lock`, from a freed session
         self._frames: set[int] = set()
         self.garbage: list[int] = []  # the collector may run during a call, so frames are freed before the next
+        _connections.add(self)
+
+    def abandon(self) -> None:
+        """In a forked child, which has none of the session's threads, and so can neither use nor close it."""
+        self.lock, self._closing = threading.RLock(), threading.RLock()
+        self.handle = c_void_p()
+        self._frames.clear()
 
     def close(self) -> None:
         with self.lock:
@@ -197,10 +209,10 @@ class Connection:
 
     def call(self, name: str, *arguments: Any, slow: bool = True) -> Any:
         function = getattr(library, f"planlab_{name}")
-        values = [_argument(value) for value in arguments]
+        values = list(map(_argument, _SIGNATURES[name][1:], arguments))
         with self.lock:
             if not self.handle:
-                raise errors.PySparkException("The session has been stopped.", "SESSION_STOPPED")
+                raise errors.PySparkException("The session was stopped, or is of the parent process.", "SESSION_STOPPED")
             while self.garbage:
                 self._frames.remove(frame := self.garbage.pop())
                 library.planlab_frame_free(frame)
@@ -225,3 +237,12 @@ class Connection:
 
         self.call(name, *arguments, Output(Write(write)), slow=slow)
         return b"".join(pieces).decode(errors="replace")
+
+
+def _abandon_all() -> None:
+    for connection in _connections:
+        connection.abandon()
+
+
+_connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+os.register_at_fork(after_in_child=_abandon_all)

@@ -6,13 +6,15 @@ import math
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from planlab._library import NAME, PATH, STRING, quote
 from planlab.sql.types import DataType
 
 if TYPE_CHECKING:
     from planlab.sql.window import WindowSpec
+
+T = TypeVar("T")
 
 
 def literal(value: Any, integer_suffix: str = "") -> str:
@@ -30,6 +32,8 @@ def literal(value: Any, integer_suffix: str = "") -> str:
     if isinstance(value, float):
         return f"{float(value)!r}D" if math.isfinite(value) else f"double('{value}')"
     if isinstance(value, Decimal):
+        if not value.is_finite():
+            raise ValueError(f"SQL's decimals have no {value}")
         return f"{value:f}BD"
     if isinstance(value, datetime):
         return f"TIMESTAMP '{datetime.isoformat(value)}'"
@@ -53,6 +57,12 @@ def column(value: Any) -> Column:
     if isinstance(value, Column):
         return value
     return Column(quote(PATH, value) if isinstance(value, str) else literal(value))
+
+
+def required(kind: type[T], what: str, value: Any) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"{what} must be a {kind.__name__}, not {type(value).__name__}")
+    return value
 
 
 def flattened(arguments: tuple[Any, ...]) -> list[Any]:
@@ -155,7 +165,7 @@ class Column:
         return self._branches
 
     def when(self, condition: Column, value: Any) -> Column:
-        branches = f"{self._open_case()} WHEN {condition._sql} THEN {literal(value)}"
+        branches = f"{self._open_case()} WHEN {required(Column, 'a condition', condition)._sql} THEN {literal(value)}"
         return Column(f"{branches} END", branches=branches)
 
     def otherwise(self, value: Any) -> Column:

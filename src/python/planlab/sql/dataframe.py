@@ -17,7 +17,7 @@ from planlab._library import EXECUTION_ERROR, NAME, PATH, drawing_of, exception_
 from planlab.errors import AnalysisException
 from planlab.notebook import Picture, Trace
 from planlab.sql import functions
-from planlab.sql.column import Column, column, flattened, items, literal, sort_keys
+from planlab.sql.column import Column, column, flattened, items, literal, required, sort_keys
 from planlab.sql.group import GroupedData
 from planlab.sql.types import BooleanType, NumericType, Row, StringType, StructField, StructType, _row_class
 from planlab.sql.window import Window
@@ -69,7 +69,7 @@ class DataFrame:
         return frame
 
     def _with(self, name: str, other: DataFrame, *arguments: Any) -> DataFrame:
-        if other._connection is not self._connection:
+        if required(DataFrame, "the other side", other)._connection is not self._connection:
             raise AnalysisException("The two frames belong to different sessions.", "SESSION_NOT_SAME")
         return self._then(name, other._handle, *arguments, other_steps=other._steps)
 
@@ -126,12 +126,14 @@ class DataFrame:
         return self._then("select", flattened(expr))
 
     def filter(self, condition: Column | str) -> DataFrame:
-        return self._then("filter", condition if isinstance(condition, str) else condition._sql)
+        text = condition if isinstance(condition, str) else required(Column, "a condition", condition)._sql
+        return self._then("filter", text)
 
     where = filter
 
     def withColumns(self, colsMap: dict[str, Column]) -> DataFrame:
-        return self._then("with_columns", items(value.alias(name) for name, value in colsMap.items()))
+        named = (required(Column, f"the value of {name!r}", value).alias(name) for name, value in colsMap.items())
+        return self._then("with_columns", items(named))
 
     def withColumn(self, colName: str, col: Column) -> DataFrame:
         return self.withColumns({colName: col})
@@ -269,10 +271,11 @@ class DataFrame:
         else:
             kind = BooleanType if isinstance(value, bool) else StringType if isinstance(value, str) else NumericType
             fillings = ((field, value) for field in self._fields(subset or None) if isinstance(field.dataType, kind))
-        filled = {}
+        filled, spelled = {}, {name.lower(): name for name in self.columns}
         for field, filling in fillings:
             typed = functions.lit(filling).cast(field.dataType)
-            filled[field.name] = functions.when(_is_missing(field), typed).otherwise(_named(field.name))
+            name = spelled[field.name.lower()]
+            filled[name] = functions.when(_is_missing(field), typed).otherwise(_named(name))
         return self.withColumns(filled)
 
     @property

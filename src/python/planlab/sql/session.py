@@ -94,7 +94,7 @@ class Builder:
 
     def getOrCreate(self) -> SparkSession:
         with SparkSession._lock:
-            SparkSession._active = SparkSession._active or SparkSession()
+            SparkSession._active = SparkSession.getActiveSession() or SparkSession()
             return self._configured(SparkSession._active)
 
 
@@ -103,7 +103,7 @@ def _tuples(data: Any, names: list[str]) -> tuple[list[Any], list[str]]:
     if hasattr(data, "itertuples"):  # pandas, where there is no PyArrow
         plain = data.astype(object).where(data.notna(), None)
         return list(plain.itertuples(index=False, name=None)), names or list(map(str, data.columns))
-    rows = list(data)
+    rows = data.tolist() if hasattr(data, "tolist") else list(data)  # NumPy's arrays have that
     if rows and isinstance(rows[0], dict):
         keys = list(dict.fromkeys(key for row in rows for key in sorted(row)))
         keys = names if set(names) & set(keys) else keys
@@ -140,15 +140,13 @@ class SparkSession:
 
     @classmethod
     def getActiveSession(cls) -> SparkSession | None:
-        return cls._active
+        return cls._active if cls._active and cls._active._connection.handle else None
 
     def newSession(self) -> SparkSession:
         return SparkSession()
 
     def stop(self) -> None:
         self._close()
-        if SparkSession._active is self:
-            SparkSession._active = None
 
     def interruptAll(self) -> None:
         """Cancels the call that another thread is in."""
