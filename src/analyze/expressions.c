@@ -148,18 +148,14 @@ static Node *bind_subquery_once(Level *level, Node *parsed) {
     return bound;
 }
 
-bool has_subquery(const Node *expr) {
-    return node_contains_kind(expr, NODE_SCALAR_SUBQUERY) ||
-           node_contains_kind(expr, NODE_EXISTS) || node_contains_kind(expr, NODE_IN_SUBQUERY);
-}
-
 static Node *copy_plans(Context *cx, Node *node, void *unused) {
     (void)unused;
-    return is_plan(node) ? plan_copy(cx, node) : has_subquery(node) ? NULL : node;
+    return is_plan(node) ? plan_copy(cx, node) : node_contains_subquery(node) ? NULL : node;
 }
 
 Node *expression_again(Context *cx, Node *expression) {
-    return has_subquery(expression) ? node_transform(cx, expression, copy_plans, NULL) : expression;
+    return node_contains_subquery(expression) ? node_transform(cx, expression, copy_plans, NULL)
+                                              : expression;
 }
 
 /* ---- Calls ---- */

@@ -154,8 +154,6 @@ NodeList expand_star(Level *level, Node *star);
 /* An expression that may use no column. */
 Node *resolve_constant(Resolver *resolver, Node *parsed);
 
-bool has_subquery(const Node *expr);
-
 /* An expression for a second place in the plan: its subqueries get new ids. */
 Node *expression_again(Context *cx, Node *expression);
 

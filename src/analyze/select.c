@@ -289,7 +289,7 @@ Resolved resolve_select(Resolver *resolver, Node *parsed) {
     block->level = level_make(resolver, CLAUSE_SELECT, input.scope);
     block->level.block = block;
     block->window_definitions = clauses.windows;
-    FOR_EACH(key, clauses.keys) { block->has_subquery_key |= has_subquery(key); }
+    FOR_EACH(key, clauses.keys) { block->has_subquery_key |= node_contains_subquery(key); }
     block_add_items(block, clauses.items);
     if (clauses.is_grouped) {
         block_add_keys(block, clauses.keys);

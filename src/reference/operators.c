@@ -271,9 +271,7 @@ static Rows (*const operators[NODE_KIND_COUNT])(Context *, Node *, const Scope *
 static bool becomes_join(Context *cx, Node *plan) {
     if (plan->kind == NODE_FILTER || plan->kind == NODE_PROJECT) {
         FOR_EACH(expression, node_expressions(cx, plan)) {
-            if (node_contains_kind(expression, NODE_EXISTS) ||
-                node_contains_kind(expression, NODE_IN_SUBQUERY) ||
-                node_contains_kind(expression, NODE_SCALAR_SUBQUERY)) {
+            if (node_contains_subquery(expression)) {
                 return true;
             }
         }

@@ -99,9 +99,7 @@ static void add_named(Printer *printer, Node *named) {
     add_node(printer, column_of(printer->text->cx, named));
 }
 
-static void add_bare(Printer *printer, Node *named) {
-    add_node(printer, named->kind == NODE_ALIAS ? named->alias.child : named);
-}
+static void add_bare(Printer *printer, Node *named) { add_node(printer, definition_of(named)); }
 
 static void add_left(Printer *printer, Node *key) { add_node(printer, key->comparison.left); }
 static void add_right(Printer *printer, Node *key) { add_node(printer, key->comparison.right); }

@@ -187,9 +187,7 @@ static Node *union_of_sets(Context *cx, Node *plan) {
 static Node *with_keys_below(Context *cx, const Node *aggregate) {
     NodeList keys = aggregate->aggregate.keys;
     Node *input = aggregate->aggregate.input;
-    bool may_repeat = true;
-    FOR_EACH(key, keys) { may_repeat &= deterministic(key); }
-    if (may_repeat) {
+    if (all_deterministic(keys)) {
         return NULL;
     }
     NodeList exprs = nodes_distinct(cx, nodes_concat(cx, plan_output(cx, input), keys));

@@ -203,9 +203,7 @@ static void define(Printer *printer, const Node *named, const char *text) {
 static void define_aliases(Printer *printer, NodeList exprs) {
     const char **texts = NEW_ARRAY(printer->cx, const char *, exprs.count);
     for (size_t i = 0; i < exprs.count; i++) {
-        Node *named = exprs.items[i];
-        texts[i] =
-            print_expression(printer, named->kind == NODE_ALIAS ? named->alias.child : named);
+        texts[i] = print_expression(printer, definition_of(exprs.items[i]));
     }
     for (size_t i = 0; i < exprs.count; i++) {
         define(printer, exprs.items[i], texts[i]);
@@ -248,7 +246,7 @@ static Query *print_aggregate(Printer *printer, Node *plan) {
     }
     Query *query = print_up_to(printer, plan->aggregate.input, STAGE_WHERE);
     FOR_EACH(key, keys) {
-        const char *text = print_key(printer, key->kind == NODE_ALIAS ? key->alias.child : key);
+        const char *text = print_key(printer, definition_of(key));
         add_part(&query->group_by, ", ", text);
         define(printer, key, text);
     }
