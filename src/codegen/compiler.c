@@ -50,8 +50,7 @@ struct StageCompiler {
 
 static Compilation compilation_of(const CompiledStage *stage) {
     /* The flags on floating point are the library's own, so that each result is too. Vector
-     * instructions would only pair up the fields of a state, and delay the next row of its group.
-     */
+     * instructions would only pair up the fields of a state, and delay its group's next row. */
     static const char *flags[] = {"-O2",
                                   "-march=native",
                                   "-fno-tree-vectorize",

@@ -43,8 +43,7 @@ struct StageRun {
 
     /* The scalar function of an operation that is not written out. */
     Value (*call)(StageRun *run, size_t call, const Value *arguments);
-    /* Adds the state that a partial aggregate made to that of one of the final aggregate's calls.
-     */
+    /* Adds a partial aggregate's state to that of one of the final aggregate's calls. */
     void (*merge)(StageRun *run, size_t call, void *state, const String *partial);
 };
 

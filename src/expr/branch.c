@@ -5,8 +5,7 @@
 #include "tree/typing.h"
 
 /* Evaluates an operand on some of the `total` rows of its owner. What that computes holds for no
- * other row, so it is forgotten unless these are all. The result lasts until the next branch runs.
- */
+ * other row, so it is forgotten unless these are all. The result lasts until the next branch. */
 static const Vector *evaluate_branch(Context *cx, Evaluator *evaluator, Step *owner, size_t operand,
                                      Selection rows, size_t total) {
     if (rows.count == total) {

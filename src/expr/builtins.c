@@ -110,8 +110,7 @@ static Node *constant_argument(Context *cx, const Function *function, Node *argu
                : make_literal(cx, evaluate_constant(cx, argument), argument->type);
 }
 
-/* A constant's value can decide the types of the other arguments, so constants are settled first.
- */
+/* A constant's value can decide the types of other arguments, so constants are settled first. */
 NodeList expr_coerced_arguments(Context *cx, Node *call) {
     const Function *function = call_function(call);
     NodeList arguments = nodes_copy(cx, call_arguments(call).items, call_arguments(call).count);
@@ -193,8 +192,7 @@ NodeList expr_distinct_literals(Context *cx, NodeList literals) {
     return list;
 }
 
-/* Casts the literal, and sets `error` to the side on which that lies. False if it has no such cast.
- */
+/* Casts the literal, and sets `error` to the side on which that lies. False if it has no cast. */
 static bool approximate(Context *cx, const Node *literal, Type type, Value *near, int *error) {
     if (!cast_allowed(literal->type, type) || !cast_allowed(type, literal->type)) {
         return false;

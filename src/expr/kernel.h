@@ -18,8 +18,7 @@ struct KernelCall {
     bool dead_rows_hurt; /* see `kernel_try` */
 };
 
-/* The rows to loop over when computing a dead row is harmless and as fast as vector instructions.
- */
+/* The rows to loop over when dead rows are harmless, and vector instructions compute them. */
 static inline Selection kernel_rows(const KernelCall *kernel) {
     return selection_hull(kernel->selection, 4);
 }

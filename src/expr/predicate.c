@@ -86,8 +86,7 @@ static void reorder(Predicate *predicate) {
     }
 }
 
-/* The first batch pays for set-up. After it, measuring grows ever rarer, down to one batch in 64.
- */
+/* The first batch pays for set-up. Then measuring grows ever rarer, down to one batch in 64. */
 static bool time_to_measure(const Predicate *predicate) {
     uint64_t runs = predicate->runs;
     return predicate->can_reorder && runs > 1 && ((runs & (runs - 1)) == 0 || runs % 64 == 0);
@@ -102,8 +101,7 @@ typedef struct Run {
     Arena *callers_arena;
 
     /* The live rows are those of `selection` that pass `mask`, if there is one. Combining masks
-     * costs far less than listing rows, so the list waits for as long as harmless conjuncts follow.
-     */
+     * costs far less than listing rows, so the list waits while harmless conjuncts follow. */
     Selection selection;
     const uint8_t *mask;
 } Run;

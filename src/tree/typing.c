@@ -105,8 +105,7 @@ static Type in_subquery_type(Context *cx, NodeList values, Node *query) {
     return provided(matches, BOOLEAN);
 }
 
-/* A node with a field of type Type has that type. A mere part of another, such as a Frame, is void.
- */
+/* A node with a field of type Type has that type. A mere part, such as a Frame, is void. */
 static Type declared_type(const Node *node) {
     const NodeSchema *schema = &node_schemas[node->kind];
     if (schema->is_unresolved || !is_expr(node)) {

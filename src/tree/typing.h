@@ -1,5 +1,4 @@
-/* What a constructor derives for a new node: an expression's SQL type, and what running it may do.
- */
+/* What a constructor derives for a new node: its SQL type, and what running it may do. */
 #ifndef PLANLAB_TREE_TYPING_H
 #define PLANLAB_TREE_TYPING_H
 

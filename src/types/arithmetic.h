@@ -41,6 +41,16 @@ static inline bool integer_arithmetic(ArithmeticOperator operation, int64_t a, i
     }
 }
 
+/* `fmod`, which takes a step for each bit of the quotient. A fused multiply-add gives the same
+ * exactly, unless the division has rounded up to a whole number. */
+static inline double real_remainder(double a, double b) {
+    double quotient = trunc(a / b);
+    double rest = fma(-quotient, b, a);
+    bool is_exact =
+        fabs(quotient) < 0x1p53 && fabs(rest) < fabs(b) && (rest == 0 || (rest < 0) == (a < 0));
+    return is_exact ? copysign(rest, a) : fmod(a, b);
+}
+
 static inline double real_arithmetic(ArithmeticOperator operation, double a, double b) {
     switch (operation) {
     case ARITHMETIC_ADD:
@@ -50,9 +60,11 @@ static inline double real_arithmetic(ArithmeticOperator operation, double a, dou
     case ARITHMETIC_MULTIPLY:
         return a * b;
     case ARITHMETIC_REMAINDER:
-        return fmod(a, b);
-    case ARITHMETIC_PMOD:
-        return fmod(a, b) < 0 ? fmod(fmod(a, b) + b, b) : fmod(a, b);
+        return real_remainder(a, b);
+    case ARITHMETIC_PMOD: {
+        double rest = real_remainder(a, b);
+        return rest < 0 ? real_remainder(rest + b, b) : rest;
+    }
     default:
         return a / b;
     }

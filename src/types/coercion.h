@@ -24,8 +24,7 @@ bool cast_is_lossless(Type from, Type to);
 Type type_wider(Type a, Type b);
 Type type_widest(const Type *types, size_t count); /* void for none */
 
-/* The same, but a string goes only with a string: for VALUES, greatest, least and array functions.
- */
+/* The same, but a string goes only with a string: for VALUES, greatest, least and arrays. */
 Type type_wider_strictly(Type a, Type b);
 
 /* The decimal that holds an integral or decimal type. Given an integer constant, the smallest one

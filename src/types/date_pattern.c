@@ -303,9 +303,17 @@ static bool read_number(Chars *rest, Item item, Fields *fields) {
     }
 }
 
+static size_t longest_offset(Item item) {
+    static const char *const forms[] = {"+hhmm", "+hhmm", "+hh:mm", "+hhmmss", "+hh:mm:ss"};
+    if (ascii_upper(item.letter) == 'X') {
+        return strlen(forms[item.count - 1]);
+    }
+    return strlen(item.letter == 'Z' && item.count < 4 ? forms[0] : "UTC+hh:mm:ss");
+}
+
 /* The longest text that is an offset or, if the letter allows, looks like a region. */
 static bool read_zone(Chars *rest, Item item, Fields *fields) {
-    size_t length = MIN(chars_size(*rest), sizeof "UTC+00:00:00");
+    size_t length = MIN(chars_size(*rest), longest_offset(item));
     int64_t offset = 0;
     while (length > 0 && (rest->at[length - 1] == ' ' || !parse_zone(rest->at, length, &offset))) {
         length--;

@@ -50,8 +50,7 @@ static inline UInt128 digits_magnitude(Int128 digits) {
     return digits < 0 ? -(UInt128)digits : (UInt128)digits;
 }
 
-/* The common way to round, with no branch on the digits and a 64-bit division where that suffices.
- */
+/* The common way to round, with no branch on the digits and in 64 bits where that suffices. */
 static inline Int128 divide_half_up(Int128 dividend, Int128 divisor) {
     UInt128 b = digits_magnitude(divisor);
     UInt128 a = digits_magnitude(dividend) + b / 2;

@@ -64,8 +64,7 @@ static char *format_decimal(char *out, Decimal number) {
     return out;
 }
 
-/* As Java does: plainly from 0.001 up to 10^7, else with an exponent, and always with a fraction.
- */
+/* As Java does: plainly from 0.001 up to 10^7, else with an exponent; always with a point. */
 static char *format_real(char *out, double real, bool single) {
     if (!isfinite(real)) {
         return format_word(out, isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");

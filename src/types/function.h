@@ -1,5 +1,4 @@
-/* The descriptor of an SQL function, which call nodes point to. expr/registry.h finds one by name.
- */
+/* The descriptor of an SQL function, which call nodes point to. See also expr/registry.h. */
 #ifndef PLANLAB_TYPES_FUNCTION_H
 #define PLANLAB_TYPES_FUNCTION_H
 

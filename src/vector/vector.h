@@ -182,8 +182,7 @@ void vector_copy_values(void *to, Layout layout, const Vector *vector, Selection
 /* From INT64 to INT128, in a flat vector that has the room. */
 void vector_widen_in_place(Vector *vector, size_t count);
 
-/* Space that the two functions below write to. Zeroed, it allocates from `cx->arena` on first use.
- */
+/* Where the next two functions write. Zeroed, it allocates from `cx->arena` on first use. */
 typedef struct VectorBuffer {
     void *values;
     uint8_t *nulls;

@@ -62,6 +62,21 @@ TEST(reals_parse_to_the_nearest) {
     }
 }
 
+TEST(remainders_of_reals_are_those_of_the_c_library) {
+    (void)cx;
+    static const double edges[] = {0.0, -0.0, 0.1, 1, 3, 0x1p53, 0x1p-1074, INFINITY, NAN};
+    uint64_t seed = 7;
+    for (int i = 0; i < 50000; i++) {
+        double b = i % 5 ? random_double(&seed) : edges[random_below(&seed, COUNT_OF(edges))];
+        double a = i % 7 == 0   ? edges[random_below(&seed, COUNT_OF(edges))]
+                   : i % 3 == 0 ? b * (double)random_below(&seed, 1000)
+                                : random_double(&seed);
+        a = random_below(&seed, 2) ? a : -a;
+        assert_true(value_identical(type_of(TYPE_DOUBLE), value_real(real_remainder(a, b)),
+                                    value_real(fmod(a, b))));
+    }
+}
+
 static Decimal random_decimal(uint64_t *seed, Type *type) {
     int precision = 1 + (int)random_below(seed, DECIMAL_MAX_PRECISION);
     *type = type_decimal(precision, (int)random_below(seed, precision + 1));
@@ -224,6 +239,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reals_print_in_the_fewest_digits_that_read_back),
         cmocka_unit_test(reals_parse_to_the_nearest),
+        cmocka_unit_test(remainders_of_reals_are_those_of_the_c_library),
         cmocka_unit_test(decimal_arithmetic_is_exact_and_fails_only_where_it_says),
         cmocka_unit_test(decimal_casts_keep_what_they_promise),
         cmocka_unit_test(the_calendar_agrees_with_the_c_library),

@@ -145,8 +145,7 @@ REFINE(refine_sequence) {
 
 SCALAR(size) { return value_integer((int64_t)arguments[0].array.count); }
 
-/* Counting from 1, or from -1 at the end. The variant tells whether an index may be out of range.
- */
+/* Counting from 1, or from -1 at the end. The variant allows an index that is out of range. */
 SCALAR(element_at) {
     Array array = arguments[0].array;
     int64_t index = arguments[1].integer;

@@ -50,8 +50,7 @@ VECTORIZED static bool extreme_kernel(KernelCall *kernel) {
     return true;
 }
 
-/* BETWEEN and nullif are mostly spelt out by analysis; these serve an operand that must run once.
- */
+/* Analysis mostly spells out BETWEEN and nullif; these serve an operand that must run once. */
 SCALAR(between) {
     Value value = arguments[0];
     bool below = !arguments[1].is_null && value_compare(call->types[0], value, arguments[1]) < 0;

@@ -79,8 +79,7 @@ bool fails_on_pattern(Context *cx, const Function *function, const Signature *si
 /* `can_fail` for a function whose result grows with an int argument, and may pass the limit. */
 bool size_is_open(Context *cx, const Function *function, const Signature *signature);
 
-/* A `refine` that gives all arguments and the result their widest type, to which a string yields.
- */
+/* A `refine` that gives all arguments and the result their widest type. A string yields. */
 bool widen_arguments(Context *cx, const Function *function, Signature *signature);
 
 /* In the files of their topics. */

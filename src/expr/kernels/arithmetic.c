@@ -1,5 +1,4 @@
-/* Arithmetic on vectors. A loop only notes that some row overflowed; the scalar function finds it.
- */
+/* Arithmetic on vectors. A loop only notes an overflow; the scalar function finds the row. */
 #include "types/arithmetic.h"
 #include "expr/operators.h"
 #include "types/decimal.h"
