@@ -1,7 +1,8 @@
-/* Two more ways to answer a query, for the hunt. It reads a statement a line, and writes a line of
+/* More ways to answer a query, for the hunt. It reads a statement a line, and writes a line of
  * JSON for each, as `planlab run` does.
  *
  *     detours reference    runs the analyzed plan on the reference evaluator
+ *     detours shown        first explains, steps through and draws the query
  *     detours PHASE        prints the plan of that phase as SQL, and runs that */
 #include "support/reference.h"
 
@@ -40,13 +41,38 @@ static bool run_printed(planlab_session *session, const char *sql, const char *p
     return succeeded;
 }
 
+static bool discard(void *state, const char *bytes, size_t size) {
+    (void)state, (void)bytes, (void)size;
+    return true;
+}
+
+static bool show(planlab_session *session, const char *sql) {
+    const planlab_output nowhere = {.write = discard};
+    const planlab_drawing drawing = {.image = "none", .expressions = true, .detail = "full"};
+    planlab_frame *frame = planlab_sql(session, sql);
+    bool succeeded = planlab_steps(frame, &nowhere);
+    planlab_list modes = PLANLAB_LIST("extended", "formatted", "cost", "codegen", "analyze");
+    planlab_list phases = PLANLAB_LIST("parsed", "analyzed", "optimized", "physical", "executed");
+    for (size_t i = 0; succeeded && modes[i]; i++) {
+        succeeded = planlab_explain(frame, modes[i], &nowhere) &&
+                    planlab_picture(frame, phases[i], &drawing, &nowhere);
+    }
+    planlab_frame_free(frame);
+    return succeeded;
+}
+
 static bool answer(planlab_session *session, const char *sql, const char *way,
                    const planlab_output *output) {
     if (strcmp(way, "reference") == 0) {
         return run_on_reference(session, sql, PHASE_ANALYZED, output);
     }
-    bool defines_table = strchr("ACI", sql[0]); /* ANALYZE, CREATE, INSERT */
-    return defines_table ? run(session, sql, output) : run_printed(session, sql, way, output);
+    if (strchr("ACI", sql[0])) { /* ANALYZE, CREATE, INSERT */
+        return run(session, sql, output);
+    }
+    if (strcmp(way, "shown") == 0) {
+        return show(session, sql) && run(session, sql, output);
+    }
+    return run_printed(session, sql, way, output);
 }
 
 static void print_error(const planlab_error *error) {

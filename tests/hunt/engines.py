@@ -18,6 +18,10 @@ class Planlab:
     share: float = 1  # of the queries that it is asked
     batch = 200  # how many queries are worth one start
 
+    @property
+    def compiles(self):
+        return "on" in self.command
+
     def __str__(self):
         return f"{self.storage.__name__}: {' '.join(self.command)}"
 
@@ -74,6 +78,7 @@ def configurations(args, random, rules, tables, is_large):
             storage=Table.in_parquet if args.parquet else Table.in_memory,
         ),
         program(codegen="on", share=args.compiled),
+        Planlab([args.detours, "shown"], share=0.05),
     ]  # fmt: skip
     if not is_large:
         made.append(Planlab([args.detours, random.choice(["parsed", "analyzed", "optimized", "optimized"])]))

@@ -58,7 +58,7 @@ class Hunt:
             else:
                 assert isinstance(expected, Rows)
                 self.agreed += 1
-                is_compiled = any(engine.share < 1 for engine, _ in replies)
+                is_compiled = any(engine.compiles for engine, _ in replies)
                 self.of_those.update({"have rows": bool(expected.rows), "ran on large tables": is_large, "ran compiled": is_compiled})
 
     def summarize(self):

@@ -26,6 +26,7 @@ def as_in_json(name, type_name):
 class Spark:
     share = 1
     batch = 6
+    compiles = False
 
     def __init__(self):
         from pyspark.sql import SparkSession
