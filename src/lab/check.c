@@ -112,6 +112,13 @@ static void keep_plan(Context *cx, Hunt *hunt, size_t matches) {
     }
 }
 
+/* Past half of the trials, or of the attempts that a rule which seldom matches gets. */
+static bool is_late(const RuleCheck *check, CheckOptions options) {
+    return check->matches > options.trials / 2 ||
+           check->attempts / ATTEMPTS_PER_TRIAL > options.trials / 2 ||
+           (!check->matches && check->attempts > LEAST_ATTEMPTS / 2);
+}
+
 static void hunt_for_counterexample(Context *cx, RuleCheck *check, CheckOptions options) {
     Hunt hunt = {.rule = check->rule, .seed = hash_mix(options.seed, name_hash(check->rule->name))};
     hunt.numbers = numbers_in_rule(cx, hunt.rule);
@@ -127,8 +134,7 @@ static void hunt_for_counterexample(Context *cx, RuleCheck *check, CheckOptions 
         arena_reset(scratch);
         cx->arena = scratch;
         hunt.attempt = check->attempts++;
-        hunt.tosses_coins = check->matches > options.trials / 2 ||
-                            (!check->matches && check->attempts > LEAST_ATTEMPTS / 2);
+        hunt.tosses_coins = is_late(check, options);
         hunt.trial = (Trial){0};
         try_to(cx, make_trial, &hunt);
         Judgement judgement = hunt.trial.plan ? judge(cx, hunt.rule, hunt.trial)

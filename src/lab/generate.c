@@ -56,8 +56,7 @@ static int64_t random_count(Generator *generator) {
     return near_number(generator, 40, (int64_t)below(generator, percent(generator, 4) ? 30 : 4));
 }
 
-/* Now and then as long as a number that the rule may compare a length with. */
-static size_t stretched(Generator *generator, size_t length) {
+size_t stretched(Generator *generator, size_t length) {
     int64_t wanted = near_number(generator, 15, (int64_t)length);
     return wanted <= LONGEST_LIST ? (size_t)wanted : length;
 }

@@ -54,6 +54,9 @@ IntList numbers_in_rule(Context *cx, const Rule *rule);
 /* One of `numbers` or a neighbour, with this chance in a hundred; else `otherwise`. */
 int64_t near_number(Generator *generator, size_t chance, int64_t otherwise);
 
+/* `length`, or now and then a number that the rule may compare a length with. */
+size_t stretched(Generator *generator, size_t length);
+
 size_t below(Generator *generator, size_t bound);
 static inline bool percent(Generator *generator, size_t chance) {
     return below(generator, 100) < chance;

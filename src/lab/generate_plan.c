@@ -8,8 +8,10 @@ enum { MOST_TABLE_ROWS = 5, MOST_RANGE_ROWS = 1001 };
 
 static NodeList random_columns(Generator *generator, NodeList lined_up) {
     NodeBuilder columns = {0};
-    size_t count =
-        lined_up.count ? lined_up.count : 1U + percent(generator, 65) + percent(generator, 15);
+    size_t count = lined_up.count;
+    if (!count) {
+        count = stretched(generator, 1U + percent(generator, 65) + percent(generator, 15));
+    }
     for (size_t i = 0; i < count; i++) {
         Type type = lined_up.count ? lined_up.items[i]->type : random_type(generator, NO_NODES);
         PUSH(generator->cx, columns, random_column(generator, type));

@@ -41,7 +41,7 @@ TEST(unsound_rules_are_refuted) {
     check_file(cx, "tests/rules/unsound.rules", 0, "counterexample", 15);
 }
 TEST(subtly_unsound_rules_are_refuted) {
-    check_file(cx, "tests/rules/subtle.rules", 0, "counterexample", 64);
+    check_file(cx, "tests/rules/subtle.rules", 0, "counterexample", 67);
 }
 
 TEST(the_built_in_rules_pass) {
