@@ -57,7 +57,13 @@ size_t memory_in_use(const Memory *memory) {
     return bytes;
 }
 
-void memory_fail_after(Memory *memory, int64_t blocks) { memory->blocks_until_failure = blocks; }
+int64_t memory_fail_after(Memory *memory, int64_t blocks) {
+    pthread_mutex_lock(&memory->lock);
+    int64_t left = memory->blocks_until_failure;
+    memory->blocks_until_failure = blocks;
+    pthread_mutex_unlock(&memory->lock);
+    return left;
+}
 
 /* Rounds `*size` up to one of four sizes between powers of two, and numbers that size. */
 static size_t size_class(size_t *size) {

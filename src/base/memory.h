@@ -16,8 +16,9 @@ void memory_set_limit(Memory *memory, size_t bytes); /* 0: a share of what the m
 size_t memory_limit(const Memory *memory);
 size_t memory_in_use(const Memory *memory);
 
-/* For tests: the allocation after the next `blocks` ones fails. */
-void memory_fail_after(Memory *memory, int64_t blocks);
+/* For tests: the allocation after the next `blocks` ones fails. Returns what was left of the
+ * count before, which is negative once its failure has happened. */
+int64_t memory_fail_after(Memory *memory, int64_t blocks);
 
 /* Allocations that die together. A zeroed Arena is empty; one thread uses it at a time. */
 typedef struct Arena {

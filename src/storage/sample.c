@@ -101,7 +101,10 @@ static void read_part(Context *cx, void *argument, size_t part) {
             const Vector *vector = &batch->columns[c];
             Value *values = sampling->values + c * sample->count + next;
             for (size_t i = 0; i < count; i++) {
-                values[i] = value_copy(cx, cx->arena, vector->type, vector_get(vector, rows[i]));
+                vector_load(vector, rows[i], &values[i]);
+            }
+            for (size_t i = 0; vector->layout >= LAYOUT_STRING && i < count; i++) {
+                values[i] = value_copy(cx, cx->arena, vector->type, values[i]);
             }
         }
         next += count;

@@ -48,12 +48,27 @@ typedef struct Census {
     double spread; /* distinct values that more than one part has */
 } Census;
 
+/* A value in a hash table, known by half of its hash. */
+typedef struct Seen {
+    uint32_t tag;
+    unsigned times : 2; /* up to 2; 0 in a free slot */
+    unsigned is_spread : 1;
+    unsigned part : 29; /* where it came first */
+} Seen;
+
+static Seen *find_seen(Seen *slots, size_t capacity, uint64_t hash) {
+    for (size_t at = hash;; at++) {
+        Seen *seen = &slots[at & (capacity - 1)];
+        if (!seen->times || seen->tag == hash >> 32) {
+            seen->tag = (uint32_t)(hash >> 32);
+            return seen;
+        }
+    }
+}
+
 static Census take_census(Context *cx, Type type, const Sample *sample, const Value *values) {
-    typedef struct {
-        size_t count, part;
-    } Seen;
-    Seen *all = NEW_ARRAY(cx, Seen, sample->count);
-    Map by_hash = {0};
+    size_t capacity = (size_t)1 << (64 - __builtin_clzll(sample->count * 3 / 2 + 1));
+    Seen *slots = NEW_ARRAY(cx, Seen, capacity);
     Census census = {0};
     for (size_t i = 0, part = 0; i < sample->count; i++) {
         while (i >= sample->starts[part + 1]) {
@@ -62,22 +77,15 @@ static Census take_census(Context *cx, Type type, const Sample *sample, const Va
         if (values[i].is_null) {
             continue;
         }
-        uint64_t hash = value_hash(type, values[i]);
-        Seen *seen = map_get(&by_hash, hash);
-        if (!seen) {
-            seen = &all[by_hash.count];
-            seen->part = part;
-            map_put(cx, &by_hash, hash, seen);
-        }
+        Seen *seen = find_seen(slots, capacity, hash_mix(0, value_hash(type, values[i])));
+        seen->part = seen->times ? seen->part : part;
         census.values++;
-        census.singles += (seen->count == 0) - (seen->count == 1);
-        seen->count++;
-        if (seen->part != part && seen->part != SIZE_MAX) {
-            census.spread++;
-            seen->part = SIZE_MAX;
-        }
+        census.distinct += seen->times == 0;
+        census.singles += (seen->times == 0) - (seen->times == 1);
+        census.spread += seen->part != part && !seen->is_spread;
+        seen->is_spread |= seen->part != part;
+        seen->times += seen->times < 2;
     }
-    census.distinct = (double)by_hash.count;
     return census;
 }
 
@@ -100,7 +108,7 @@ static double estimate_distinct(Census census, const Sample *sample, double rows
 }
 
 static void measure_values(ColumnStatistics *statistics, Type type, const Value *values,
-                           size_t count) {
+                           size_t count, bool needs_range) {
     double present = 0;
     double bytes = 0;
     statistics->min = statistics->max = value_null();
@@ -108,6 +116,8 @@ static void measure_values(ColumnStatistics *statistics, Type type, const Value 
         if (!values[i].is_null) {
             present++;
             bytes += type_layout(type) == LAYOUT_STRING ? values[i].string.length : 0;
+        }
+        if (needs_range && !values[i].is_null) {
             widen_range(type, &statistics->min, &statistics->max, values[i], values[i]);
         }
     }
@@ -174,14 +184,13 @@ static void gather(Context *cx, const Table *table, size_t ordinal, const Value 
     bool from_paths = !values;
     values = from_paths ? partition_values(cx, storage, ordinal, sample->count) : values;
     double rows = table_rows(cx, table);
-    measure_values(&gathered.statistics, column->type, values, sample->count);
+    Bounds bounds =
+        from_paths ? bounds_unknown(0) : files_bounds(storage, files_at_hand(cx, storage), ordinal);
+    measure_values(&gathered.statistics, column->type, values, sample->count, bounds.min.is_null);
     Census census = take_census(cx, column->type, sample, values);
     gathered.statistics.distinct =
         from_paths ? census.distinct : estimate_distinct(census, sample, rows);
-    apply_bounds(&gathered.statistics, column,
-                 from_paths ? bounds_unknown(0)
-                            : files_bounds(storage, files_at_hand(cx, storage), ordinal),
-                 rows);
+    apply_bounds(&gathered.statistics, column, bounds, rows);
     keep_values(cx, table, ordinal, &gathered, values);
     arena_free(use_arena(cx, outer));
     storage->gathered[ordinal] = arena_allocate(cx, &storage->statistics->arena, sizeof gathered);

@@ -193,7 +193,7 @@ void chunk_load_page(Context *cx, Chunk *chunk, int64_t first_row) {
             plain_values(cx, chunk, page->contents.coding, body, count, &chunk->rewritten);
         chunk->all_plain = chunk->plain;
     } else if (count > 0) {
-        Bytes width;
+        Bytes width = body;
         require_values(cx, chunk,
                        chunk->pages.dictionary.contents.values > 0 &&
                            bytes_take(&body, 1, &width) && width.data[0] <= 32);
