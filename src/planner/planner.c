@@ -129,6 +129,11 @@ static const Estimator rough_estimator = {"rough", rough_rows};
 
 Node *plan_physical(Context *cx, Node *optimized) {
     Planner *planner = cx->planner;
+    if (node_contains_subquery(optimized)) {
+        raise_error_at(cx, (Span){0}, "NO_STRATEGY",
+                       "No strategy plans a subquery. A rule that makes one must run no later than "
+                       "the batch Unnesting, which turns it into a join.");
+    }
     if (!estimates_matter(cx, optimized)) {
         planner->postponed.logical = optimized;
         planner->postponed.estimation = cx->estimation;

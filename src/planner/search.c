@@ -55,8 +55,7 @@ static Group *group_of(Context *cx, Node *logical) {
     if (!group) {
         group = NEW(cx, Group);
         group->logical = logical;
-        group->placeholder = make_plan_later(cx, (int64_t)planner->numbered.count, logical);
-        PUSH(cx, planner->numbered, group);
+        group->placeholder = make_plan_later(cx, (int64_t)planner->groups.count, logical);
         map_put(cx, &planner->groups, (uintptr_t)logical, group);
     }
     return group;
@@ -133,7 +132,7 @@ static void cost_step(Context *cx, Group *group, Proposal *proposal, Step *step,
                       const HintKind hints[2]) {
     *step = (Step){.node = node};
     if (node->kind == NODE_PLAN_LATER) {
-        step->group = cx->planner->numbered.items[node->plan_later.id];
+        step->group = group_of(cx, node->plan_later.logical);
         step->size = group_size(cx, step->group);
         if (step->group->explored && !step->group->choices) {
             raise_error(cx, "INVALID_STRATEGY", "The strategy %s plans an operator by itself.",

@@ -11,8 +11,7 @@ typedef struct Planner {
     RowCounter *count_rows;
     Estimation *counting; /* for the plans that the estimator `true` runs */
 
-    Map groups; /* the memo of the search, by the address of a logical operator */
-    ARRAY(struct Group *) numbered;
+    Map groups;  /* the memo of the search, by the address of a logical operator */
     Map planned; /* by the address of a physical operator */
     bool has_hints;
 

@@ -64,6 +64,7 @@ static Node *accept(Context *cx, Run *run, ActiveRule *active, Node *matched, No
     if (is_validated(run, rule) && !run->runaway) {
         validate_firing(cx, rule, run->batch->batch->phase, matched, result, run->holder);
         run->unvalidated = is_expr(matched) ? rule : run->unvalidated;
+        run->cte_changer = node_contains_kind(result, NODE_CTE_REFERENCE) ? rule : run->cte_changer;
     }
     if (attempt && !run->runaway) {
         trace_firing(cx, run, rule, matched, result, attempt->bindings);
@@ -72,33 +73,35 @@ static Node *accept(Context *cx, Run *run, ActiveRule *active, Node *matched, No
 }
 
 /* NULL if the rule doesn't fire. A trace may ask why not, so it sees each try. */
-static inline Node *try_rule(Context *cx, Run *run, ActiveRule *active, Node *node) {
+static inline Node *try_rule(Context *cx, Run *run, const RuleEntry *entry, Node *node) {
+    ActiveRule *active = entry->active;
     if (UNLIKELY(cx->trace)) {
         Attempt attempt = {0};
         Node *result = trace_try(cx, active->rule, node, &attempt);
         return result ? accept(cx, run, active, node, result, &attempt) : NULL;
     }
-    if (!node_contains_all(node, &active->needs)) {
+    if (!node_contains_all(node, &entry->needs)) {
         return NULL;
     }
-    Node *result = match_rule(cx, active->rule, node, NULL);
+    Node *result = entry->match ? entry->match(cx, node, NULL)
+                                : match_users_rule(cx, active->rule, node, NULL);
     return result ? accept(cx, run, active, node, result, NULL) : NULL;
 }
 
 /* Fires the first rule that applies to this node and comes after `*last`; NULL if there is none. */
 static Node *fire_from(Context *cx, Run *run, Node *node, const ActiveRule **last) {
     const Step *step = run->step;
-    ActiveRule **end = step->rules + step->starts[node->kind + 1];
-    ActiveRule **next = step->rules + step->starts[node->kind];
-    while (*last && next < end && *next <= *last) {
+    const RuleEntry *end = step->rules + step->starts[node->kind + 1];
+    const RuleEntry *next = step->rules + step->starts[node->kind];
+    while (*last && next < end && next->active <= *last) {
         next++;
     }
     cx->span = node->span;
     rule_state(cx)->holder = is_plan(node) ? node : run->holder;
     for (; next < end; next++) {
-        Node *result = try_rule(cx, run, *next, node);
+        Node *result = try_rule(cx, run, next, node);
         if (result) {
-            *last = *next;
+            *last = next->active;
             return result;
         }
     }
@@ -272,6 +275,7 @@ static Node *run_pass(Context *cx, Run *run, ActiveRule *active, Node *root) {
 
 static Node *run_steps(Context *cx, Run *run, Node *root) {
     const ActiveBatch *batch = run->batch;
+    Node *input = root;
     size_t count = batch->steps.count;
     LoopWatch watch = {.most_rounds = (size_t)cx->settings->max_iterations * count};
     for (size_t at = 0, quiet = 0; quiet < count && !run->runaway;
@@ -291,6 +295,9 @@ static Node *run_steps(Context *cx, Run *run, Node *root) {
             quiet = !run->step->pass;
             watch_round(cx, run, &watch, root);
         }
+    }
+    if (run->cte_changer && !run->runaway) { /* a reference must still fit its definition */
+        validate_firing(cx, run->cte_changer, batch->batch->phase, input, root, NULL);
     }
     return root;
 }

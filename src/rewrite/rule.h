@@ -73,6 +73,8 @@ typedef struct Attempt {
     ARRAY(Binding) bound; /* the matcher's work in progress */
 } Attempt;
 
+typedef Node *Matcher(Context *cx, Node *node, Attempt *attempt);
+
 typedef struct Rule {
     const char *name;
     const char *doc;    /* its ## comment, or "" */
@@ -86,7 +88,7 @@ typedef struct Rule {
 
     /* A rule in the rule language has `match`, which returns NULL unless it fires. One in C has
      * `pass`, which takes the whole plan. Call either through `rule_apply`. */
-    Node *(*match)(Context *cx, Node *node, Attempt *attempt);
+    Matcher *match;
     Node *(*pass)(Context *cx, Node *root);
 
     const NodeKind *roots; /* the kinds that its pattern can match */

@@ -38,6 +38,7 @@ typedef struct Run {
     Node *holder;
     Map rewritten;           /* the holder's large expressions, which may be shared */
     const Rule *unvalidated; /* the latest checked rule to change one of the holder's expressions */
+    const Rule *cte_changer; /* the latest checked rule whose result holds a reference to a CTE */
 
     size_t depth, most_depth;
     uint64_t halfway_down; /* when the walk last came to half of `most_depth` */

@@ -258,10 +258,12 @@ static Step pattern_step(Context *cx, ActiveRule **rules, size_t count) {
     for (size_t kind = 0; kind < NODE_KIND_COUNT; kind++) {
         ends[kind + 1] += ends[kind];
     }
-    step.rules = NEW_ARRAY(cx, ActiveRule *, ends[NODE_KIND_COUNT]);
+    step.rules = NEW_ARRAY(cx, RuleEntry, ends[NODE_KIND_COUNT]);
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < rules[i]->rule->root_count; j++) {
-            step.rules[ends[rules[i]->rule->roots[j]]++] = rules[i];
+        const Rule *rule = rules[i]->rule;
+        for (size_t j = 0; j < rule->root_count; j++) {
+            step.rules[ends[rule->roots[j]]++] = (RuleEntry){
+                kinds_needed(rule->pattern), rule->is_users ? NULL : rule->match, rules[i]};
         }
     }
     step.in_expressions = kinds_in_expressions(&step.roots);
@@ -293,7 +295,7 @@ static void index_strategies(Context *cx, Program *program, ActiveRules strategi
     Step step = pattern_step(cx, strategies.items, strategies.count);
     const Rule **rules = NEW_ARRAY(cx, const Rule *, step.starts[NODE_KIND_COUNT]);
     for (size_t i = 0; i < step.starts[NODE_KIND_COUNT]; i++) {
-        rules[i] = step.rules[i]->rule;
+        rules[i] = step.rules[i].active->rule;
     }
     for (size_t kind = 0; kind < NODE_KIND_COUNT; kind++) {
         program->strategies[kind] =
@@ -328,7 +330,6 @@ static void add_batch(Context *cx, Builder *builder, const RuleBatch *batch) {
         const Rule *rule = storage[i].rule = members.items[i].what;
         bool enabled = is_enabled(builder->globs, rule, batch);
         if (enabled) {
-            storage[i].needs = rule->pattern ? kinds_needed(rule->pattern) : (KindSet){0};
             active.rules.items[active.rules.count++] = &storage[i];
         }
         if (same(rule->batch, batch->name)) {
@@ -352,6 +353,7 @@ static bool have_same_rules(const ActiveBatch *a, const ActiveBatch *b) {
     return equal;
 }
 
+/* Batches with the same rules share their marks, and their tables too if they run alike. */
 static void number_batches(Program *program) {
     size_t counts[PHASE_CODEGEN + 1] = {0};
     for (size_t i = 0; i < program->batches.count; i++) {
@@ -362,6 +364,10 @@ static void number_batches(Program *program) {
             first++;
         }
         batch->number = first < batch ? first->number : counts[batch->batch->phase]++;
+        if (first->batch->fixpoint == batch->batch->fixpoint) {
+            batch->rules = first->rules;
+            batch->steps = first->steps;
+        }
     }
 }
 

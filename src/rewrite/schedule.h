@@ -8,7 +8,6 @@
 
 /* An enabled rule, with its latest firing, from which a loop's rules are told. */
 typedef struct ActiveRule {
-    KindSet needs; /* that a tree holds if the pattern matches it */
     const Rule *rule;
     uint64_t fired_at, fired_before; /* by the rewriter's count of firings */
     Node *matched, *result;          /* they last only as long as that statement */
@@ -19,12 +18,19 @@ typedef struct ActiveRules {
     size_t count;
 } ActiveRules;
 
+/* All that the driver reads to try a rule, so that those for one kind lie together in memory. */
+typedef struct RuleEntry {
+    KindSet needs;  /* that a tree holds if the pattern matches it */
+    Matcher *match; /* NULL for a user's rule, which runs behind an error boundary */
+    ActiveRule *active;
+} RuleEntry;
+
 /* A pass in C, or the pattern rules that share one walk of the tree. */
 typedef struct Step {
     ActiveRule *pass;
     KindSet roots;
     KindSet in_expressions; /* the kinds that make it worth entering an operator's expressions */
-    ActiveRule **rules;     /* those for a kind are from `starts[kind]` up to the next kind's */
+    RuleEntry *rules;       /* those for a kind are from `starts[kind]` up to the next kind's */
     uint32_t *starts;
 } Step;
 

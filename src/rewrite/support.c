@@ -2,6 +2,7 @@
 #include "rewrite/support.h"
 
 #include "rewrite/rewriter.h"
+#include "types/table.h"
 
 void rewrite_decline(Context *cx) {
     if (cx->rewriter) {
@@ -30,6 +31,14 @@ bool rule_resolved(Context *cx, Node *node) {
 int64_t rule_tree_size(Context *cx, Node *node) {
     (void)cx;
     return node->size;
+}
+
+TypeList rule_column_types(Context *cx, const Table *table) {
+    TypeList types = {NEW_UNINITIALIZED(cx, Type, table->column_count), table->column_count};
+    for (size_t i = 0; i < types.count; i++) {
+        types.items[i] = table->columns[i].type;
+    }
+    return types;
 }
 
 Node *rule_error(Context *cx, const char *class_name, const char *message, Node *place) {

@@ -159,10 +159,11 @@ typedef enum Fold { FOLD_SUM, FOLD_MIN, FOLD_MAX } Fold;
 int64_t list_fold_ints(Context *cx, Fold fold, IntList numbers);
 double list_fold_floats(Context *cx, Fold fold, AnyList numbers);
 
-/* ---- The externs of prelude.rules ---- */
+/* ---- The externs of prelude.rules and validity.rules ---- */
 
 bool rule_resolved(Context *cx, Node *node);
 NodeList rule_holder(Context *cx);
 int64_t rule_tree_size(Context *cx, Node *node);
+TypeList rule_column_types(Context *cx, const struct Table *table);
 
 #endif

@@ -1,4 +1,4 @@
-/* What each firing must preserve, and what each logical operator demands of its fields. */
+/* What each firing must preserve. What each kind of node demands is in rules/validity.rules. */
 #include "rewrite/validate.h"
 
 #include "sql/notation.h"
@@ -28,20 +28,10 @@ static const char *columns_text(Context *cx, NodeList columns, bool with_types) 
     return text_string(&text);
 }
 
-/* ---- Expressions ---- */
+/* ---- Well-formed trees ---- */
 
-/* A node that has no value of its own, and so stands only where its operator or parent wants it. */
-static bool is_structure(const Node *node) {
-    static const NodeKind kinds[] = {NODE_ALIAS, NODE_SORT_ORDER,     NODE_WHEN,
-                                     NODE_ROW,   NODE_GROUPING_SET,   NODE_FRAME,
-                                     NODE_BOUND, NODE_AGGREGATE_CALL, NODE_WINDOW_CALL};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (node->kind == kinds[i]) {
-            return true;
-        }
-    }
-    return false;
-}
+bool fn_is_structure(Context *cx, Node *node);
+const char *fn_node_fault(Context *cx, Node *node);
 
 static const char *field_fault(Context *cx, Node *node, const FieldSchema *field, Node *child) {
     bool is_condition = field->is_conjuncts || strcmp(field->name, "test") == 0;
@@ -55,7 +45,7 @@ static const char *field_fault(Context *cx, Node *node, const FieldSchema *field
     }
     bool takes_values =
         field->first != field->last && (is_expr(node) ? node->kind != NODE_ALIAS : is_condition);
-    if (takes_values && is_structure(child)) {
+    if (takes_values && fn_is_structure(cx, child)) {
         return string_format(cx, "%s can't stand in `%s` of %s.", shown(cx, child), field->name,
                              node_name(node));
     }
@@ -75,88 +65,9 @@ static const char *untyped_fault(Context *cx, Node *node) {
         shown(cx, node), node_name(node), text_string(&types));
 }
 
-/* ---- Operators ---- */
-
-static const char *naming_fault(Context *cx, Node *plan, NodeList exprs, NodeKind call) {
-    FOR_EACH(expr, exprs) {
-        bool is_alias = expr->kind == NODE_ALIAS;
-        if (call != NODE_COLUMN && !(is_alias && expr->alias.child->kind == call)) {
-            return string_format(cx, "%s needs an Alias of a %s, not %s.", node_name(plan),
-                                 node_schemas[call].name, shown(cx, expr));
-        }
-        if (call == NODE_COLUMN &&
-            (is_alias ? is_structure(expr->alias.child) : expr->kind != NODE_COLUMN)) {
-            return string_format(cx, "%s needs a Column or an Alias of a value, not %s.",
-                                 node_name(plan), shown(cx, expr));
-        }
-    }
-    return NULL;
-}
-
-static const char *alignment_fault(Context *cx, Node *plan, NodeList columns, NodeList values) {
-    bool aligned = columns.count == values.count;
-    for (size_t i = 0; aligned && i < columns.count; i++) {
-        aligned = type_equal(columns.items[i]->type, values.items[i]->type);
-    }
-    return aligned ? NULL
-                   : string_format(cx, "%s has the columns %s, but is given %s.", node_name(plan),
-                                   columns_text(cx, columns, true), columns_text(cx, values, true));
-}
-
-static const char *shape_fault(Context *cx, Node *plan) {
-    const char *fault = NULL;
-    switch (plan->kind) {
-    case NODE_PROJECT:
-        return naming_fault(cx, plan, plan->project.exprs, NODE_COLUMN);
-    case NODE_AGGREGATE:
-        fault = naming_fault(cx, plan, plan->aggregate.keys, NODE_COLUMN);
-        return fault ? fault : naming_fault(cx, plan, plan->aggregate.aggs, NODE_AGGREGATE_CALL);
-    case NODE_GROUPING_SETS:
-        FOR_EACH(set, plan->grouping_sets.sets) {
-            fault = fault ? fault
-                          : alignment_fault(cx, plan, plan->grouping_sets.columns,
-                                            set->grouping_set.values);
-        }
-        return fault ? fault
-                     : naming_fault(cx, plan, plan->grouping_sets.aggs, NODE_AGGREGATE_CALL);
-    case NODE_WINDOW:
-        return naming_fault(cx, plan, plan->window.funcs, NODE_WINDOW_CALL);
-    case NODE_LOCAL_RELATION:
-        FOR_EACH(row, plan->local_relation.rows) {
-            fault = fault
-                        ? fault
-                        : alignment_fault(cx, plan, plan->local_relation.columns, row->row.values);
-        }
-        return fault;
-    case NODE_UNION:
-    case NODE_INTERSECT:
-    case NODE_EXCEPT:
-        FOR_EACH(input, node_inputs(cx, plan)) {
-            fault = fault
-                        ? fault
-                        : alignment_fault(cx, plan, plan_output(cx, plan), plan_output(cx, input));
-        }
-        return node_inputs(cx, plan).count ? fault : "A Union needs an input.";
-    case NODE_LIMIT:
-    case NODE_OFFSET:
-        return (plan->kind == NODE_LIMIT ? plan->limit.count : plan->offset.count) < 0
-                   ? "A count of rows can't be negative."
-                   : NULL;
-    case NODE_JOIN:
-    case NODE_DEPENDENT_JOIN:
-    case NODE_MARK_JOIN: {
-        NodeList sides = node_inputs(cx, plan);
-        NodeList both = columns_within(cx, plan_output(cx, sides.items[1]),
-                                       plan_output_set(cx, sides.items[0]));
-        return both.count
-                   ? string_format(cx,
-                                   "Both sides of a join produce %s; `copy` gives a plan new ids.",
-                                   columns_text(cx, both, false))
-                   : NULL;
-    }
-    default:
-        return NULL;
-    }
+static const char *shape_fault(Context *cx, Node *node) {
+    const char *fault = fn_node_fault(cx, node);
+    return *fault ? string_format(cx, "The %s is ill formed. %s", node_name(node), fault) : NULL;
 }
 
 static const char *scope_fault(Context *cx, NodeList strays) {
@@ -165,8 +76,12 @@ static const char *scope_fault(Context *cx, NodeList strays) {
                         : NULL;
 }
 
-/* Only an enclosing query can supply the columns that an operator's inputs lack. */
+/* Only an enclosing query can supply the columns that an operator's inputs lack. A physical
+ * operator has none around it. */
 static const char *capture_fault(Context *cx, Node *plan) {
+    if (is_physical(plan)) {
+        return scope_fault(cx, plan_free_columns(cx, plan));
+    }
     NodeList strays = columns_within(cx, plan_free_columns(cx, plan), plan_output_set(cx, plan));
     if (plan->kind == NODE_JOIN && !strays.count) {
         strays = columns_within(cx, plan_free_columns(cx, plan->join.right),
@@ -182,10 +97,9 @@ const char *tree_fault(Context *cx, Node *node) {
     }
     check_stack(cx);
     const char *fault = NULL;
-    bool is_checked = is_plan(node) ? is_logical(node)
-                                    : node->kind != NODE_PARTIAL_CALL && node->kind != NODE_NEED;
-    FOR_EACH_FIELD(field, node) {
-        FOR_EACH(child, field_holds_children(field) ? node_field_nodes(node, field) : NO_NODES) {
+    bool is_checked = node->kind != NODE_PARTIAL_CALL && node->kind != NODE_NEED;
+    FOR_EACH_CHILD_FIELD(field, node) {
+        FOR_EACH(child, node_field_nodes(node, field)) {
             fault = fault ? fault : tree_fault(cx, child);
             fault = fault || !is_checked ? fault : field_fault(cx, node, field, child);
         }
@@ -193,7 +107,7 @@ const char *tree_fault(Context *cx, Node *node) {
     if (!fault) {
         fault = node_resolved(node) ? shape_fault(cx, node) : untyped_fault(cx, node);
     }
-    if (!fault && is_logical(node)) {
+    if (!fault && is_plan(node)) {
         fault = capture_fault(cx, node);
     }
     node->is_valid = !fault;
@@ -207,7 +121,8 @@ static const char *expression_fault(Context *cx, Node *matched, Node *result, No
         return string_format(cx, "The type changed from %s to %s.", type_name(cx, matched->type),
                              type_name(cx, result->type));
     }
-    if (matched->kind != result->kind && (is_structure(matched) || is_structure(result))) {
+    if (matched->kind != result->kind &&
+        (fn_is_structure(cx, matched) || fn_is_structure(cx, result))) {
         return string_format(cx, "A %s can't take the place of a %s.", node_name(result),
                              node_name(matched));
     }
@@ -254,8 +169,13 @@ const char *firing_fault(Context *cx, Phase phase, Node *matched, Node *result, 
 }
 
 static void add_tree(Text *text, const char *title, Node *node) {
-    const char *lines = is_plan(node) && node->size <= SHOWN_NODES ? plan_text(text->cx, node)
-                                                                   : shown(text->cx, node);
+    const char *lines = NULL;
+    if (is_physical(node) && !node->is_valid) { /* its template relies on what it may lack */
+        lines = node_name(node);
+    } else {
+        bool is_tree = is_plan(node) && node->size <= SHOWN_NODES;
+        lines = is_tree ? plan_text(text->cx, node) : shown(text->cx, node);
+    }
     text_format(text, "\n%s", title);
     for (int count = 0; *lines; count++) {
         size_t length = strcspn(lines, "\n");
@@ -278,6 +198,7 @@ void validate_firing(Context *cx, const Rule *rule, Phase phase, Node *matched, 
     text_format(&text, "The %s %s (", rule->is_strategy ? "strategy" : "rule", rule->name);
     text_add_printable(&text, rule->file, strlen(rule->file));
     text_format(&text, ":%d) made an invalid plan. %s", rule->line, fault);
+    tree_fault(cx, matched); /* marks it as valid */
     add_tree(&text, "It matched", matched);
     add_tree(&text, "and gave", result);
     raise_error_at(cx, (Span){0}, "PLAN_VALIDATION_FAILED_RULE_IN_BATCH", "%s", text_string(&text));

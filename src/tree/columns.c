@@ -273,6 +273,11 @@ static NodeList derive_free_columns(Context *cx, Node *plan) {
     FOR_EACH(input, node_inputs(cx, plan)) {
         column_set_add_all(cx, &uses.set, plan_output_set(cx, input));
     }
+    if (is_physical(plan)) { /* a scan tests the columns that it defines */
+        FOR_EACH_FIELD_IN(field, plan, node_schemas[plan->kind].column_fields) {
+            column_set_add_all(cx, &uses.set, column_set_of(cx, node_field_nodes(plan, field)));
+        }
+    }
     visit_fields(cx, &uses, plan, using_fields(plan, CHILD_ANY));
     return node_list(uses.list);
 }

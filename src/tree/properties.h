@@ -58,7 +58,7 @@ bool expr_refs_overlap(Context *cx, Node *expr, ColumnSet set);
 bool expr_bound_by(Context *cx, NodeList exprs, Node *plan);
 bool expr_uses(Context *cx, NodeList exprs, Node *plan);
 
-/* The columns that a logical plan uses but doesn't define: those of an enclosing query. */
+/* The columns that a plan uses but doesn't define: those of an enclosing query. */
 NodeList plan_free_columns(Context *cx, Node *plan);
 
 /* ---- NULLs (nulls.c) ---- */

@@ -45,6 +45,10 @@ static const struct Mistake {
     {"rule C8 { Not(p) => p example 'x' }", 31,
      "unexpected '; a string stands in plain double quotes"},
     {"rule C9 { Literal(v, _) when v == v => true }", 30, "a Value means nothing without its type"},
+    {"rule F1 { Literal(v, _) => Literal(v, \"string\") }", 28, "a Value goes only with the type"},
+    {"fn f2(a: Int): Int = let b = (a, a, a, a, a, a, a, a) let c = (b, b, b, b, b, b, b, b) "
+     "let _d = (c, c, c, c) => a",
+     97, "the type of this has too many parts"},
     {"strategy D1 { Not(p) => p }", 15, "expected Plan, but this pattern matches Not"},
     {"batch D2 in optimised once top_down", 13,
      "unknown phase 'optimised'; did you mean 'optimized'?"},

@@ -198,7 +198,9 @@ TEST(an_invalid_result_names_its_rule) {
         {"Filter(_, r @ Range) => Filter(output(r), Distinct(r))",
          "is of type bigint, not boolean"},
         {"Filter(_, r @ Range) => Join(LeftSemi, [], r, r)", "Both sides of a join produce"},
-        {"Filter(_, r @ Range) => Union(output(r), [r, OneRow()])", "Union has the columns"},
+        {"Filter(_, r @ Range) => Union(output(r), [r, OneRow()])", "It has the columns"},
+        {"Range(column, start, end, 1) => Range(column, start, end, 0)", "can't be 0"},
+        {"Add(x, x) => Call(\"max\", [x])", "`max` is no scalar function"},
         {"Filter(conds, input) => FilterExec(conds, input)", "FilterExec is no logical operator"},
     };
     Text source = text_make(cx);
@@ -217,6 +219,36 @@ TEST(an_invalid_result_names_its_rule) {
         const char *message = sql_error(cx, session, "PLAN_VALIDATION_FAILED", query)->message;
         assert_contains(message, string_format(cx, "Bad%zu (my.rules:%zu)", i, i + 1));
         assert_contains(message, breaches[i][1]);
+    }
+}
+
+/* Each of these would make the engine read what isn't there. */
+TEST(an_operator_that_could_not_run_is_refused) {
+    static const char *const breaches[][2] = {
+        {"rule Bad { Project(e, Relation(t, _)) => Project(e, Relation(t, refs(e))) }",
+         "A Relation has all the columns"},
+        {"rule Bad { Project(e, CteReference(i, n, _)) => Project(e, CteReference(i, n, refs(e))) "
+         "}",
+         "The WithCte is ill formed"},
+        {"strategy Bad { Relation(t, c) => FileScan(t, c, [], [], []) }", "`ordinals_in`"},
+        {"strategy Bad { Join(k, on, l, r) => SortMergeJoin(k, [IsNull(c) for c in on], [], "
+         "plan(l), plan(r)) }",
+         "must equate something of the left input"},
+        {"strategy Bad { Aggregate(k, a, p) => HashAggregate(Final, k, a, [], plan(p)) }",
+         "needs an Alias of a MergeCall"},
+        {"strategy Bad { Aggregate(k, a, p) => HashAggregate(Complete, k, a, [], "
+         "ProjectExec([], plan(p))) }",
+         "which no input produces"},
+    };
+    for (size_t i = 0; i < COUNT_OF(breaches); i++) {
+        planlab_session *session = session_with_rules(cx, breaches[i][0]);
+        assert_succeeded(session, planlab_set(session, "planlab.validate", "false"));
+        const planlab_error *error =
+            sql_error(cx, session, "PLAN_VALIDATION_FAILED",
+                      "WITH t AS (SELECT age, rand(1) AS r FROM users) SELECT max(a.r) FROM t a "
+                      "JOIN (SELECT age FROM t) b USING (age)");
+        assert_contains(error->message, "Bad (my.rules:1)");
+        assert_contains(error->message, breaches[i][1]);
     }
 }
 
@@ -252,6 +284,7 @@ int main(void) {
         cmocka_unit_test(a_rewritten_leaf_keeps_its_hint),
         cmocka_unit_test(a_runaway_is_named_and_the_query_goes_on),
         cmocka_unit_test(an_invalid_result_names_its_rule),
+        cmocka_unit_test(an_operator_that_could_not_run_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -206,6 +206,7 @@ void check_source(Compiler *compiler, Source *source) {
             continue;
         }
         size_t errors = compiler->error_count;
+        compiler->cx->span = declaration->name_span;
         Checker checker = {.compiler = compiler, .cx = compiler->cx, .copies = 1};
         check_declaration(&checker, declaration);
         declaration->is_broken = was_broken || compiler->error_count > errors;

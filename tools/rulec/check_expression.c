@@ -103,6 +103,14 @@ static const RuleType *infer_construct(Checker *checker, Term *term) {
                        term->text);
     }
     expect_arguments(checker, term, term->target->fields);
+    if (term->parts.count == 2 && is_opaque(term->parts.items[0]->type, "Value")) {
+        const Variable *value = term->parts.items[0]->variable;
+        if (!value || !value->sql_type || value->sql_type != term->parts.items[1]->variable) {
+            return MISTAKE(checker, term->span,
+                           "a Value goes only with the type that its pattern binds; to convert a "
+                           "literal, write eval(Cast(literal, type))");
+        }
+    }
     return term->target->type;
 }
 
@@ -297,7 +305,7 @@ static const RuleType *infer_form(Checker *checker, Term *term) {
 const RuleType *infer(Checker *checker, Term *term) {
     check_stack(checker->cx);
     size_t scope = checker->scope.count;
-    const RuleType *type = infer_form(checker, term);
+    const RuleType *type = bounded_type(checker->compiler, term->span, infer_form(checker, term));
     checker->scope.count = scope;
     term->type = type;
     return type;

@@ -189,6 +189,10 @@ static const RuleType *check_node(Checker *checker, Term *pattern, const RuleTyp
     for (size_t i = 0; i < pattern->parts.count; i++) {
         check_pattern(checker, pattern->parts.items[i], node->fields.items[i].type);
     }
+    const Term *value = pattern->parts.count == 2 ? pattern->parts.items[0] : NULL;
+    if (value && value->binds && is_opaque(value->type, "Value")) {
+        value->variable->sql_type = pattern->parts.items[1]->variable;
+    }
     return is_subtype(subject, node->type) ? subject : node->type;
 }
 

@@ -82,6 +82,9 @@ const RuleType *common_supertype(Context *cx, const RuleType *a, const RuleType 
 const RuleType *widened(Context *cx, const RuleType *type); /* each node kind as Expr or Plan */
 bool is_opaque(const RuleType *type, const char *name);
 bool is_node_list(const RuleType *type);
+/* The type, or a mistake if it has more parts than any program needs; they can double at each step.
+ */
+const RuleType *bounded_type(Compiler *compiler, Span span, const RuleType *type);
 const RuleType *resolve_type(Compiler *compiler, const Term *written);
 
 /* ---- declare.c ---- */

@@ -33,7 +33,7 @@ const char *c_function(Output *out, const Declaration *function) {
     bool is_users = function->source->is_users;
     const char *name = function->c_name;
     if (is_users || !function->is_extern) {
-        name = string_format(out->cx, "%s_%s", is_users ? "users" : "fn", function->name);
+        name = string_format(out->cx, "%s_%s", is_users ? "users_fn" : "fn", function->name);
     }
     if (needs_definition(out, name)) {
         const char *declarator =
@@ -183,7 +183,7 @@ static void emit_rule(Output *out, const Declaration *rule) {
         put(out, "Node *%s(Context *cx, Node *root);", rule->c_name);
     }
     uint32_t start = start_of_line(source, rule->span.start);
-    put(out, "static %sRule rule_%s = {", is_imported ? "" : "const ", rule->name);
+    put(out, "static %sRule described_%s = {", is_imported ? "" : "const ", rule->name);
     put(out, ".name = \"%s\", .batch = \"%s\",", rule->name, rule->home.text);
     put(out, ".doc = %s,", c_string(cx, documentation_of(cx, rule)));
     put(out, ".source = %s,",
@@ -204,7 +204,7 @@ static void emit_rule(Output *out, const Declaration *rule) {
 }
 
 static void emit_rule_address(Output *out, const Declaration *rule) {
-    put(out, "&rule_%s,", rule->name);
+    put(out, "&described_%s,", rule->name);
 }
 
 static void emit_batch(Output *out, const Declaration *batch) {
@@ -224,7 +224,7 @@ static void emit_batch(Output *out, const Declaration *batch) {
 
 static void emit_import(Output *out, const Declaration *declaration) {
     const char *slot = declaration->kind == DECLARE_RULE
-                           ? string_format(out->cx, "rule_%s.pass", declaration->name)
+                           ? string_format(out->cx, "described_%s.pass", declaration->name)
                            : c_function(out, declaration);
     Position position = position_in(declaration->source, declaration->name_span.start);
     put(out, "{\"%s\", &%s, %zu, %zu},", declaration->c_name, slot, position.line, position.column);
@@ -249,6 +249,7 @@ const char *emit_rule_file(Compiler *compiler, Source *source, const char *symbo
         if (declaration->is_broken) {
             continue;
         }
+        out->cx->span = declaration->name_span;
         if (declaration->is_extern && source->is_users) {
             PUSH(out->cx, imports, declaration);
         }

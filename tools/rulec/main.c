@@ -125,7 +125,11 @@ static void compile_built_ins(Job *job) {
     }
 }
 
-static void compile_users(Compiler *compiler, Source *source) {
+/* The user's file is the last. */
+static void compile_users(Context *cx, void *argument) {
+    (void)cx;
+    Compiler *compiler = argument;
+    Source *source = compiler->sources.items[compiler->sources.count - 1];
     check_source(compiler, source);
     if (!compiler->error_count) {
         fputs(emit_rule_file(compiler, source, "users_rule_file"), stdout);
@@ -197,7 +201,9 @@ static void run(Context *cx, void *argument) {
     users->is_users = true;
     parse_source(compiler, users);
     declare_all(compiler);
-    compile_users(compiler, users);
+    if (!try_to(cx, compile_users, compiler)) { /* the stack ran out in some declaration */
+        report_error(compiler, cx->error.span, "this is nested too deeply");
+    }
 }
 
 static void print_diagnostics(Context *cx, void *argument) {

@@ -68,6 +68,8 @@ typedef struct Variable {
     const char *name, *c_name;
     Span span;
     const RuleType *type;
+    const struct Variable
+        *sql_type; /* of a literal's Value: what the same pattern binds its type to */
     bool is_used;
 } Variable;
 
@@ -158,7 +160,7 @@ struct Declaration {
 Term *term_make(Context *cx, TermKind kind, Span span, const char *text, Term *first, Term *second);
 
 static inline Term *last_part(const Term *term) { return term->parts.items[term->parts.count - 1]; }
-static inline bool same(const char *a, const char *b) { return strcmp(a, b) == 0; }
+static inline bool same(const char *a, const char *b) { return a[0] == b[0] && strcmp(a, b) == 0; }
 
 /* The items of an array of pointers, in turn. */
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -116,6 +116,15 @@ bool is_node_list(const RuleType *type) {
     return type->form == FORM_LIST && item_type(type)->form == FORM_NODE;
 }
 
+const RuleType *bounded_type(Compiler *compiler, Span span, const RuleType *type) {
+    enum { LONGEST_NAME = 1000 };
+    if (strlen(type->name) <= LONGEST_NAME) {
+        return type;
+    }
+    report_error(compiler, span, "the type of this has too many parts");
+    return basic_type(FORM_MISTAKE);
+}
+
 const RuleType *resolve_type(Compiler *compiler, const Term *written) {
     Context *cx = compiler->cx;
     if (written->kind != TERM_CAPITAL) {
@@ -123,8 +132,9 @@ const RuleType *resolve_type(Compiler *compiler, const Term *written) {
         for (size_t i = 0; i < written->parts.count; i++) {
             parts[i] = resolve_type(compiler, written->parts.items[i]);
         }
-        return compound_type(cx, written->kind == TERM_LIST ? FORM_LIST : FORM_TUPLE, parts,
-                             written->parts.count);
+        TypeForm form = written->kind == TERM_LIST ? FORM_LIST : FORM_TUPLE;
+        return bounded_type(compiler, written->span,
+                            compound_type(cx, form, parts, written->parts.count));
     }
     const Declaration *declared = find_declaration(compiler->types, written->text);
     if (declared) {
