@@ -14,7 +14,7 @@
 #include <xxhash.h>
 
 enum {
-    COMPILE_NANOSECONDS = 80 * 1000 * 1000, /* about what gcc takes for a stage */
+    COMPILE_NANOSECONDS = 60 * 1000 * 1000, /* about what gcc takes for a stage */
     PATIENCE_SECONDS = 20,                  /* after which a compiler counts as hanging */
     MOST_STAGES = 512,                      /* past this, all are unloaded between two queries */
 };
@@ -50,14 +50,16 @@ struct StageCompiler {
 
 static Compilation compilation_of(const CompiledStage *stage) {
     /* The flags on floating point are the library's own, so that each result is too. Vector
-     * instructions would only pair up the fields of a state, and delay its group's next row. */
+     * instructions would only pair up the fields of a state, and delay its group's next row.
+     * The process has the C library already, so the linker need not read it. */
     static const char *flags[] = {"-O2",
                                   "-march=native",
                                   "-fno-tree-vectorize",
                                   "-fno-math-errno",
                                   "-ffp-contract=off",
                                   "-fno-asynchronous-unwind-tables",
-                                  "-Wl,-z,defs",
+                                  "-nostdlib",
+                                  "-lgcc",
                                   "-lm"};
     return (Compilation){
         .name = "a stage", .source = stage->source, .flags = {flags, COUNT_OF(flags)}};

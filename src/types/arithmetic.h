@@ -1,12 +1,11 @@
-/* + - * / div % and pmod on two numbers, and negation, with Spark's errors. */
+/* + - * / div % and pmod on two numbers, and negation, with Spark's errors. Generated code
+ * includes this, and would take a quarter longer to compile with <math.h>. */
 #ifndef PLANLAB_TYPES_ARITHMETIC_H
 #define PLANLAB_TYPES_ARITHMETIC_H
 
 #include "types/coercion.h"
 #include "types/decimal.h"
 #include "types/function.h"
-
-#include <math.h>
 
 /* The `variant` of the call's function is its ArithmeticOperator. */
 Value scalar_arithmetic(Invocation *call, const Value *arguments);
@@ -44,11 +43,11 @@ static inline bool integer_arithmetic(ArithmeticOperator operation, int64_t a, i
 /* `fmod`, which takes a step for each bit of the quotient. A fused multiply-add gives the same
  * exactly, unless the division has rounded up to a whole number. */
 static inline double real_remainder(double a, double b) {
-    double quotient = trunc(a / b);
-    double rest = fma(-quotient, b, a);
-    bool is_exact =
-        fabs(quotient) < 0x1p53 && fabs(rest) < fabs(b) && (rest == 0 || (rest < 0) == (a < 0));
-    return is_exact ? copysign(rest, a) : fmod(a, b);
+    double quotient = __builtin_trunc(a / b);
+    double rest = __builtin_fma(-quotient, b, a);
+    bool is_exact = __builtin_fabs(quotient) < 0x1p53 && __builtin_fabs(rest) < __builtin_fabs(b) &&
+                    (rest == 0 || (rest < 0) == (a < 0));
+    return is_exact ? __builtin_copysign(rest, a) : __builtin_fmod(a, b);
 }
 
 static inline double real_arithmetic(ArithmeticOperator operation, double a, double b) {

@@ -7,6 +7,7 @@
 #include "types/parse.h"
 
 #include <gmp.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>

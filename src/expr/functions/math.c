@@ -2,6 +2,8 @@
 #include "expr/functions/library.h"
 #include "types/arithmetic.h"
 
+#include <math.h>
+
 static int sign_of(Type type, Value value) {
     if (type_is_floating(type)) {
         return (value.real > 0) - (value.real < 0);

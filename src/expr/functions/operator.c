@@ -5,6 +5,8 @@
 #include "types/calendar.h"
 #include "types/cast.h"
 
+#include <math.h>
+
 static bool is_temporal(Type type) { return type_is_datetime(type) || type_is_interval(type); }
 
 static Type full_interval(TypeKind kind) {

@@ -3,6 +3,8 @@
 #include "expr/operators.h"
 #include "types/decimal.h"
 
+#include <math.h>
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 #define LEFT (&kernel->operands[0])
