@@ -45,6 +45,9 @@ static void read_line(Context *cx, Cardinalities *into, char *line, const char *
     for (size_t i = 0; i + 1 < words.count; i++) {
         char *use = words.items[i];
         const char *table = strsep(&use, "@");
+        if (i > 0 && !use && table[strspn(table, "0123456789.")] == '\0') {
+            reject(cx, path, at, "expected one number of rows, with no separator of thousands");
+        }
         long number = use ? strtol(use, &end, 10) : 1;
         if (use && (*end || number < 1)) {
             reject(cx, path, at, "expected which use of the table after @, counted from 1");
@@ -58,11 +61,15 @@ Cardinalities *cardinalities_read(Context *cx, const char *path) {
     Cardinalities *cardinalities = NEW(cx, Cardinalities);
     Text text = file_read(cx, path);
     char *rest = string_copy(cx, text_string(&text));
+    if (strlen(rest) < text.length) {
+        reject(cx, path, 1, "this file is not UTF-8 text");
+    }
+    const char *line_end = strchr(rest, '\n') ? "\n" : "\r";
     if (strncmp(rest, "\xEF\xBB\xBF", 3) == 0) {
         rest += 3;
     }
     for (size_t at = 1; rest; at++) {
-        read_line(cx, cardinalities, strsep(&rest, "\n"), path, at);
+        read_line(cx, cardinalities, strsep(&rest, line_end), path, at);
     }
     return cardinalities;
 }

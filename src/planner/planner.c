@@ -102,17 +102,9 @@ static bool reads_index(Context *cx, Node *plan) {
 
 /* With no join and no index, the built-in strategies and `local` choose alike on any estimates. */
 static bool estimates_matter(Context *cx, Node *plan) {
-    if (cx->trace || node_contains_kind(plan, NODE_JOIN) ||
-        node_contains_kind(plan, NODE_MARK_JOIN) || cx->planner->model != &local_cost_model) {
-        return true;
-    }
-    Schedule schedule = rewriter_schedule(cx);
-    for (size_t i = 0; i < schedule.count; i++) {
-        if (schedule.items[i].rule && schedule.items[i].rule->is_users) {
-            return true;
-        }
-    }
-    return reads_index(cx, plan);
+    return cx->trace || node_contains_kind(plan, NODE_JOIN) ||
+           node_contains_kind(plan, NODE_MARK_JOIN) || cx->planner->model != &local_cost_model ||
+           rewriter_has_users_rules(cx) || reads_index(cx, plan);
 }
 
 /* For such a plan it opens no file and takes no sample. */

@@ -50,8 +50,9 @@ static bool outputs_are_disjoint(Context *cx, const JoinGraph *graph) {
     return true;
 }
 
+/* Only a tree that the graph has made is known to be sound. */
 static bool is_whole(const JoinGraph *graph, const JoinTree *tree) {
-    return tree && tree->relations == first_relations(graph->relations.count);
+    return tree && tree == join_graph_best(graph, first_relations(graph->relations.count));
 }
 
 /* NULL if the order as written stays. */

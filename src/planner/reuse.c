@@ -45,9 +45,9 @@ static Seen *first_alike(Context *cx, Reuse *reuse, Node *exchange) {
     }
     if (!first->hashed) {
         first->hashed = true;
-        first_of(cx, &reuse->by_shape, plan_shape_hash(cx, first->exchange), first);
+        first_of(cx, &reuse->by_shape, node_hash_renamed(cx, first->exchange), first);
     }
-    return first_of(cx, &reuse->by_shape, plan_shape_hash(cx, exchange), seen);
+    return first_of(cx, &reuse->by_shape, node_hash_renamed(cx, exchange), seen);
 }
 
 static void find_repeats(Context *cx, Reuse *reuse, Node *plan) {

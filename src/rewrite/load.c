@@ -139,6 +139,8 @@ void rewriter_load_file(Context *cx, const char *path, Text *diagnostics) {
     load(cx, path, text_string(&source), source.length, diagnostics);
 }
 
+bool rewriter_has_users_rules(const Context *cx) { return cx->rewriter->files.count > 0; }
+
 void rewriter_add_plugin(Context *cx, Library *plugin) {
     Arena *statement_arena = cx->arena;
     cx->arena = cx->rewriter->arena;

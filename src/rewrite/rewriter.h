@@ -17,6 +17,8 @@ Rewriter *rewriter_create(Context *cx);
 void rewriter_load_file(Context *cx, const char *path, Text *diagnostics);
 void rewriter_load_text(Context *cx, const char *name, const char *source, Text *diagnostics);
 
+bool rewriter_has_users_rules(const Context *cx);
+
 /* The `extern`s of rule files loaded from now on may be in this library, which must stay loaded. */
 struct Library;
 void rewriter_add_plugin(Context *cx, struct Library *plugin);

@@ -120,8 +120,7 @@ NodeList trees_substitute(Context *cx, NodeList trees, NodeList from, NodeList t
 Node *plan_copy(Context *cx, Node *plan);
 
 /* Whether two plans, logical or physical, differ only in the ids and names of the columns that they
- * define. Their outputs then match by position. Such plans have the same shape hash. */
+ * define. Their outputs then match by position. Such plans have the same `node_hash_renamed`. */
 bool plans_equivalent(Context *cx, Node *a, Node *b);
-uint64_t plan_shape_hash(Context *cx, Node *plan);
 
 #endif

@@ -165,5 +165,3 @@ bool plans_equivalent(Context *cx, Node *a, Node *b) {
     add_definitions(cx, &defined, a);
     return same_outside_ids(cx, a, b, defined);
 }
-
-uint64_t plan_shape_hash(Context *cx, Node *plan) { return node_hash_renamed(cx, plan); }

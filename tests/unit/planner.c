@@ -91,6 +91,9 @@ TEST(a_file_overrides_estimates) {
     const char *bad = scratch_file(cx, folder, "bad", "users 1\nusers many\n");
     const char *script = string_format(cx, "SET planlab.cardinalities=%s", bad);
     assert_contains(sql_error(cx, session, "INVALID_CARDINALITIES", script)->message, "bad:2:");
+    scratch_file(cx, folder, "bad", "users 1\rusers orders 1,000\r");
+    assert_contains(sql_error(cx, session, "INVALID_CARDINALITIES", script)->message,
+                    "bad:2: expected one number");
 }
 
 TEST(an_index_serves_few_rows_only) {

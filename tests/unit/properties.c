@@ -114,7 +114,7 @@ TEST(a_copy_renames_its_own_columns_but_not_outer_ones) {
     assert_false(column_set_overlaps(plan_output_set(cx, plan), plan_output_set(cx, copy)));
     assert_true(nodes_equal(plan_free_columns(cx, copy), NODES(cx, outer)));
     assert_true(plans_equivalent(cx, plan, copy));
-    assert_int_equal(plan_shape_hash(cx, plan), plan_shape_hash(cx, copy));
+    assert_int_equal(node_hash_renamed(cx, plan), node_hash_renamed(cx, copy));
     Node *other = tree_substitute(cx, copy, NODES(cx, outer), NODES(cx, new_column(cx)));
     assert_false(plans_equivalent(cx, plan, other));
 }
