@@ -19,8 +19,7 @@ typedef struct Call {
     size_t first_argument; /* among those of its feed */
 } Call;
 
-/* The calls that see the same rows: those with one FILTER, and if DISTINCT, one list of arguments.
- */
+/* The calls that see the same rows: those with one FILTER, and if DISTINCT, equal arguments. */
 typedef struct Feed {
     NodeList filter;
     NodeBuilder arguments;

@@ -5,8 +5,7 @@
 #include "exec/operator.h"
 #include "runtime/aggregate.h"
 
-/* For an AggregateCall or a WindowCall. The arguments to evaluate are the first `argument_count`.
- */
+/* For an AggregateCall or a WindowCall. Only the first `argument_count` arguments vary. */
 Aggregate aggregate_of_call(Context *cx, const Node *call);
 
 /* ---- For generated code, which updates the states of an aggregate with no DISTINCT itself ---- */

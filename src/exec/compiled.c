@@ -191,8 +191,7 @@ Operator *stage_switch_create(Context *cx, Node *node, const Demand *demand, Mea
     return meter;
 }
 
-/* Under `auto`, a measured run stays vectorized, so that each operator has its own rows and time.
- */
+/* Under `auto`, a measured run stays vectorized, so each operator has its own rows and time. */
 void execution_use_compiler(Context *cx, Execution *execution, StageCompiler *compiler) {
     bool always = strcmp(cx->settings->codegen, "on") == 0;
     if (stages_enabled(cx) && (always || !execution->measured)) {

@@ -144,8 +144,7 @@ static size_t equal_key_count(const Join *join) {
     return join->method == &range_method ? 0 : join->conditions.count - join->aware_count;
 }
 
-/* A filter from above reaches the side that has its column, and through a key, the other side too.
- */
+/* A filter from above reaches the side that has its column, and through a key, the other too. */
 static Demand side_demand(Context *cx, const Join *join, const JoinSide *side,
                           const JoinSide *other, const Demand *demand) {
     Demand below = demand_none(cx, side->columns.count);
@@ -233,6 +232,7 @@ static void build(Context *cx, Execution *execution, Join *join, const Demand *d
             decode_columns(cx, &join->build.rows);
         }
     }
+    join->table_arena = arena_child(cx, cx->arena);
     size_t before = cx->arena->size;
     join->method->prepare(cx, join);
     if (side->fate != FATE_NONE) {
@@ -244,7 +244,8 @@ static void build(Context *cx, Execution *execution, Join *join, const Demand *d
     if (join->aware_count) {
         join_prepare_nulls(cx, join);
     }
-    current_measure(execution)->bytes += (int64_t)(MAX(cx->arena->size, before) - before);
+    current_measure(execution)->bytes +=
+        (int64_t)(MAX(cx->arena->size, before) - before + join->table_arena->size);
 }
 
 /* A small table is one morsel, though a nested loop may have much to do for each of its rows. */
@@ -287,4 +288,5 @@ void produce_join(Context *cx, Execution *execution, Node *node, const Demand *d
         join_finish(cx, join, demand->serial);
     }
     operator_close(&join->base);
+    arena_free(join->table_arena);
 }

@@ -62,6 +62,8 @@ struct Join {
     Vector *padding;        /* NULLs */
 
     Build build;
+    Arena
+        *table_arena; /* freed once the join is done; operators above may still point to its rows */
     const bool *null_safe;
     atomic_uchar *build_matches; /* NULL unless the build side's rows need to know */
     _Atomic RowId *open_chains;  /* chains that matched rows leave, where one match settles them */

@@ -8,7 +8,9 @@ static void prepare_hash(Context *cx, Join *join) {
     bool existence_only = !join->yields_pairs && !join->residual.count && !join->test &&
                           join->build_side.fate == FATE_NONE;
     JoinKeys keys = {build->keys, join->null_safe, join->conditions.count, build->rows.count};
+    Arena *outer = use_arena(cx, join->table_arena);
     build->table = join_table_create(cx, keys, existence_only);
+    cx->arena = outer;
     build->chains = join_table_chains(build->table);
 }
 

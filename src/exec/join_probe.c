@@ -168,8 +168,7 @@ static inline RowId next_open_row(const Join *join, RowId at) {
     return next;
 }
 
-/* Adds at most `room` candidates of a row, and moves its `first` past them, to NO_ROW at the end.
- */
+/* Adds at most `room` candidates of a row, and moves its `first` past them or to NO_ROW. */
 static inline size_t list_candidates(const Join *join, const Build *build, JoinLocal *local,
                                      size_t row, size_t room, PairList *list) {
     RowIndex *probe_rows = list->probe_rows + list->count;
@@ -240,8 +239,7 @@ static bool try_candidates(Context *cx, const Join *join, JoinLocal *local, Pair
     return true;
 }
 
-/* Where one match settles a row, the rows take turns with ever more candidates until they have it.
- */
+/* Where one match settles a row, rows take turns with ever more candidates until it comes. */
 static void try_until_matched(Context *cx, const Join *join, JoinLocal *local, Pairs pairs) {
     for (size_t quota = FIRST_QUOTA;
          pairs.selection.count && try_candidates(cx, join, local, pairs, quota); quota *= 4) {

@@ -33,7 +33,7 @@ static bool file_passes(Context *cx, const TableSlice *slice, const DataFile *fi
     return true;
 }
 
-FileList slice_files(Context *cx, const TableSlice *slice) {
+static FileList slice_files(Context *cx, const TableSlice *slice) {
     Storage *storage = slice->table->storage;
     FileList files = {NEW_UNINITIALIZED(cx, DataFile *, storage->file_count), 0};
     for (size_t i = 0; i < storage->file_count; i++) {

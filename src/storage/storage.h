@@ -122,8 +122,7 @@ typedef struct FileList {
 } FileList;
 
 struct TableSlice;
-FileList slice_files(Context *cx, const struct TableSlice *slice);
-FileList open_slice(Context *cx, const struct TableSlice *slice); /* the same, all open */
+FileList open_slice(Context *cx, const struct TableSlice *slice); /* its files, all open */
 
 /* Over all parts of open files; `distinct` is the most that any one part has. */
 Bounds files_bounds(const Storage *storage, FileList files, size_t ordinal);

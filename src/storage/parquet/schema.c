@@ -29,8 +29,7 @@ static bool is_list(const SchemaElement *group) {
            group->children == 1 && group[1].repetition == REPETITION_REPEATED;
 }
 
-/* In the standard form, a list's repeated field wraps its item. In the older ones it is the item.
- */
+/* In the standard form, a list's repeated field wraps its item. In older ones it is the item. */
 static bool wraps_its_item(const SchemaElement *list) {
     const SchemaElement *repeated = list + 1;
     Bytes suffix = repeated->name;
