@@ -63,9 +63,10 @@ static void make_directory(Context *cx, Storage *storage) {
     storage->directory = directory;
 }
 
-/* The numbers of the rows whose value in this column isn't NULL. */
-static RowNumbers rows_with_values(Context *cx, const Table *table, size_t ordinal) {
-    const RowDirectory *directory = table->storage->directory;
+/* Lists the rows whose first column isn't NULL. */
+static void list_rows(Context *cx, Index *index) {
+    const RowDirectory *directory = index->table->storage->directory;
+    size_t ordinal = index->definition->columns[0];
     size_t room = 0;
     for (size_t c = 0; c < directory->count; c++) {
         room += directory->chunks[c]->rows;
@@ -79,7 +80,8 @@ static RowNumbers rows_with_values(Context *cx, const Table *table, size_t ordin
             count += !(nulls && nulls[row]);
         }
     }
-    return (RowNumbers){rows, count};
+    index->rows = rows;
+    index->count = count;
 }
 
 static Vector *long_column(Context *cx, const Table *table, size_t ordinal, RowNumbers rows) {
@@ -93,40 +95,49 @@ static Vector *long_column(Context *cx, const Table *table, size_t ordinal, RowN
     return column;
 }
 
+/* Sorts the rows of an index, which are in the table's order. */
+static void sort_index(Context *cx, Index *index) {
+    const TableIndex *definition = index->definition;
+    RowNumbers rows = {index->rows, index->count};
+    SortKey *keys = NEW_ARRAY(cx, SortKey, definition->column_count);
+    for (size_t k = 0; k < definition->column_count; k++) {
+        keys[k] = (SortKey){long_column(cx, index->table, definition->columns[k], rows),
+                            .nulls_first = true};
+    }
+    RowId *order = sort_rows(cx, keys, definition->column_count, rows.count, rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        index->leads[i] = lead_of(keys[0].column->type, vector_get(keys[0].column, order[i]));
+        order[i] = index->rows[order[i]];
+    }
+    memcpy(index->rows, order, rows.count * sizeof *order);
+}
+
 /* It joins the table's memory only once it is whole. */
 static Index *index_build(Context *cx, const Table *table, const TableIndex *definition) {
     Storage *storage = table->storage;
+    size_t ordinal = definition->columns[0];
+    Type type = table->columns[ordinal].type;
     Arena *kept = arena_child(cx, cx->arena);
-    Arena *scratch = arena_child(cx, cx->arena);
     Arena *outer = use_arena(cx, &storage->shared->arena);
     if (!storage->directory) {
         make_directory(cx, storage);
     }
-
-    cx->arena = scratch;
-    RowNumbers rows = rows_with_values(cx, table, definition->columns[0]);
-    SortKey *keys = NEW_ARRAY(cx, SortKey, definition->column_count);
-    for (size_t k = 0; k < definition->column_count; k++) {
-        keys[k] =
-            (SortKey){long_column(cx, table, definition->columns[k], rows), .nulls_first = true};
-    }
-    const RowId *order = sort_rows(cx, keys, definition->column_count, rows.count, rows.count);
-
     cx->arena = kept;
-    Type type = keys[0].column->type;
     Index *index = NEW(cx, Index);
-    *index = (Index){table,
-                     definition,
-                     NEW_UNINITIALIZED(cx, uint32_t, rows.count),
-                     NEW_UNINITIALIZED(cx, uint64_t, rows.count),
-                     rows.count,
-                     .lead_decides = holds_integers(type) || type_is_floating(type)};
-    for (size_t i = 0; i < rows.count; i++) {
-        index->rows[i] = rows.rows[order[i]];
-        index->leads[i] = lead_of(type, vector_get(keys[0].column, order[i]));
+    *index =
+        (Index){table, definition, .lead_decides = holds_integers(type) || type_is_floating(type)};
+    list_rows(cx, index);
+    index->leads = NEW_UNINITIALIZED(cx, uint64_t, index->count);
+    if (definition->column_count == 1 && table->columns[ordinal].ascending) {
+        for (size_t i = 0; i < index->count; i++) {
+            index->leads[i] = lead_of(type, value_at(table, ordinal, index->rows[i]));
+        }
+    } else {
+        cx->arena = arena_child(cx, outer);
+        sort_index(cx, index);
+        arena_free(cx->arena);
     }
     cx->arena = outer;
-    arena_free(scratch);
     arena_adopt(&storage->shared->arena, kept);
     return index;
 }
