@@ -1,6 +1,7 @@
 /* The rule language's numbers and constants, and the literals that they stand for. */
 #include "expr/registry.h"
 #include "rewrite/support.h"
+#include "types/decimal.h"
 
 #include <math.h>
 
@@ -36,30 +37,19 @@ int64_t rule_remainder(Context *cx, int64_t a, int64_t b) {
     return b == 0 ? declined(cx, 0) : b == -1 ? 0 : a % b;
 }
 
-static Int128 power_of_ten(int exponent) {
-    Int128 power = 1;
-    while (exponent-- > 0) {
-        power *= 10;
-    }
-    return power;
-}
-
-static bool fits_decimal(Int128 digits, Type type, Value *value) {
-    *value = value_decimal(digits);
-    return digits < power_of_ten(type.precision) && digits > -power_of_ten(type.precision);
+static bool decimal_as(Decimal number, Type type, Value *value) {
+    *value = value_decimal(0);
+    return number.scale <= type.scale && decimal_rescale(number, type, &value->decimal);
 }
 
 /* Whether the type holds the number exactly; if so, `value` gets it. */
 static bool int_as(int64_t number, Type type, Value *value) {
     if (type_is_integral(type)) {
-        int unused_bits = 64 - 8 * (int)layout_size(type_layout(type));
         *value = value_integer(number);
-        return (int64_t)((uint64_t)number << unused_bits) >> unused_bits == number;
+        return type_holds(type, number);
     }
     if (type.kind == TYPE_DECIMAL) {
-        Int128 digits = 0;
-        return !__builtin_mul_overflow((Int128)number, power_of_ten(type.scale), &digits) &&
-               fits_decimal(digits, type, value);
+        return decimal_as((Decimal){number, 0}, type, value);
     }
     *value = value_real(type.kind == TYPE_FLOAT ? (float)number : (double)number);
     return type_is_floating(type) && (Int128)value->real == number;
@@ -74,16 +64,8 @@ static bool float_as(double number, Type type, Value *value) {
     if (number == trunc(number) && fabs(number) < 0x1p63) {
         return int_as((int64_t)number, type, value);
     }
-    for (int scale = 1; type.kind == TYPE_DECIMAL && scale <= MIN(type.scale, 22); scale++) {
-        double digits = round(number * (double)power_of_ten(scale));
-        Int128 scaled = 0;
-        if (fabs(digits) < 0x1p53 && digits / (double)power_of_ten(scale) == number) {
-            return !__builtin_mul_overflow((Int128)digits, power_of_ten(type.scale - scale),
-                                           &scaled) &&
-                   fits_decimal(scaled, type, value);
-        }
-    }
-    return false;
+    return type.kind == TYPE_DECIMAL && fabs(number) < 0x1p63 &&
+           decimal_as(decimal_shortest(number, false), type, value);
 }
 
 static Type unless_open(Type type, TypeKind own) {
@@ -158,10 +140,9 @@ AnyList rule_float_value(Context *cx, Node *node) {
         return (AnyList){0};
     }
     Value value = node->literal.value;
-    double number = type_is_floating(node->type) ? value.real : (double)value.integer;
-    if (node->type.kind == TYPE_DECIMAL) {
-        number = (double)value.decimal / (double)power_of_ten(node->type.scale);
-    }
+    double number = type_is_floating(node->type)
+                        ? value.real
+                        : decimal_to_double(decimal_of_value(node->type, value));
     return list_copy(cx, sizeof number, &number, 1);
 }
 

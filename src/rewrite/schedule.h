@@ -69,6 +69,11 @@ extern const RuleFile *const built_in_rule_files[]; /* it ends in NULL */
 Program *current_program(Context *cx);
 void forget_programs(Rewriter *rewriter);
 
+/* ---- steps.c ---- */
+
+/* One walk for those of the rules that have a pattern. */
+Step pattern_step(Context *cx, ActiveRule **rules, size_t count);
+
 /* Divides `batch->rules` into steps. */
 void plan_steps(Context *cx, ActiveBatch *batch);
 

@@ -2,6 +2,7 @@
 #ifndef PLANLAB_TREE_PROPERTY_CACHE_H
 #define PLANLAB_TREE_PROPERTY_CACHE_H
 
+#include "base/cpu.h"
 #include "tree/fields.h"
 #include "tree/properties.h"
 
@@ -25,15 +26,19 @@ typedef struct Properties {
     RowBounds rows;
 } Properties;
 
+static inline void properties_prepare(Context *cx, Node *plan) {
+    check_stack(cx);
+    if (!plan->properties) {
+        plan->properties = NEW_UNINITIALIZED(cx, Properties, 1);
+        plan->properties->known = 0;
+    }
+}
+
 /* The body of a function that returns `derivation`, and computes it only once for `plan`. */
 #define RETURN_CACHED(cx, plan, property, field, derivation)                                       \
     do {                                                                                           \
-        if (!(plan)->properties) {                                                                 \
-            (plan)->properties = NEW_UNINITIALIZED(cx, Properties, 1);                             \
-            (plan)->properties->known = 0;                                                         \
-        }                                                                                          \
-        if (!((plan)->properties->known & (property))) {                                           \
-            check_stack(cx);                                                                       \
+        if (UNLIKELY(!(plan)->properties || !((plan)->properties->known & (property)))) {          \
+            properties_prepare(cx, plan);                                                          \
             (plan)->properties->field = (derivation);                                              \
             (plan)->properties->known |= (property);                                               \
         }                                                                                          \
