@@ -120,10 +120,6 @@ Node *bind_grouping(Level *level, Node *parsed) {
     Context *cx = level->resolver->cx;
     ParsedCall call = parsed_call(parsed);
     bool is_id = strcmp(call.name, "grouping_id") == 0;
-    if (!is_id && call.args.count != 1) {
-        raise_error(cx, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
-                    "`grouping` takes 1 argument, but got %zu.", call.args.count);
-    }
     if (!level->block || level->clause == CLAUSE_GROUP_BY ||
         (level->clause == CLAUSE_ORDER_BY && !level->block->is_grouped)) {
         raise_without_grouping_sets(cx);
@@ -132,11 +128,16 @@ Node *bind_grouping(Level *level, Node *parsed) {
     level->in_aggregate = true;
     NodeList args = resolve_expressions(level, call.args);
     level->in_aggregate = in_aggregate;
+    if (!is_id && args.count != 1) {
+        raise_error(cx, "WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+                    "`grouping` takes 1 argument, but got %zu.", args.count);
+    }
 
     Block *block = block_for_aggregate(level, parsed);
     Computed *grouping = NEW(cx, Computed);
     cx->span = parsed->span;
-    grouping->parsed = make_unresolved_function(cx, call.name, args);
+    grouping->parsed = parsed;
+    grouping->expr = make_unresolved_function(cx, call.name, args);
     grouping->column = make_column(cx, fresh_id(cx), expression_name(cx, parsed),
                                    type_of(is_id ? TYPE_BIGINT : TYPE_TINYINT));
     map_put(cx, &block->grouping_call_by_id, grouping->column->column.id, grouping);

@@ -115,8 +115,17 @@ void raise_without_grouping_sets(Context *cx) {
         "grouping() and grouping_id() can only be used with GROUPING SETS, CUBE or ROLLUP.");
 }
 
-static Node *grouping_value(Block *block, Node *call) {
+static const Computed *argument_key(Block *block, const Computed *grouping, size_t position) {
+    NodeList written = parsed_call(grouping->parsed).args;
+    NodeList args = grouping->expr->unresolved_function.args; /* with stars expanded */
+    const Computed *key =
+        written.count == args.count ? key_named(block, written.items[position]) : NULL;
+    return key ? key : key_equal_to(block, args.items[position]);
+}
+
+static Node *grouping_value(Block *block, const Computed *grouping) {
     Context *cx = block->cx;
+    const Node *call = grouping->expr;
     NodeList args = call->unresolved_function.args;
     cx->span = call->span;
     if (!block->has_grouping_sets) {
@@ -125,7 +134,7 @@ static Node *grouping_value(Block *block, Node *call) {
     if (strcmp(call->unresolved_function.name, "grouping_id") == 0) {
         bool matches = !args.count || args.count == block->keys.count;
         for (size_t i = 0; matches && i < args.count; i++) {
-            matches = key_equal_to(block, args.items[i]) == block->keys.items[i];
+            matches = argument_key(block, grouping, i) == block->keys.items[i];
         }
         if (!matches) {
             raise_error(
@@ -134,7 +143,7 @@ static Node *grouping_value(Block *block, Node *call) {
         }
         return block->grouping_id;
     }
-    const Computed *key = key_equal_to(block, args.items[0]);
+    const Computed *key = argument_key(block, grouping, 0);
     if (!key) {
         raise_error(cx, "GROUPING_COLUMN_MISMATCH", "\"%s\" is not among the grouping columns.",
                     expression_name(cx, args.items[0]));
@@ -153,6 +162,7 @@ static Node *grouping_value(Block *block, Node *call) {
 typedef struct Grouped {
     Block *block;
     Clause clause;
+    bool has_constant_keys; /* that matter, since a grouping set may put NULL in them */
 } Grouped;
 
 static _Noreturn void raise_ungrouped(const Grouped *grouped, Node *column) {
@@ -186,16 +196,19 @@ static Node *replace_keys(Context *cx, Node *node, void *argument) {
     if (is_plan(node)) {
         return NULL;
     }
-    if (foldable(node)) {
+    if (foldable(node) && !grouped->has_constant_keys) {
         return node;
     }
     const Computed *key = key_equal_to(block, node);
+    if (key && key->is_alias && foldable(node)) {
+        return node;
+    }
     if (key || node->kind != NODE_COLUMN) {
         return key ? key->column : NULL;
     }
     const Computed *call = map_get(&block->grouping_call_by_id, node->column.id);
     if (call) {
-        return grouping_value(block, call->parsed);
+        return grouping_value(block, call);
     }
     if (scope_find_column(cx, block->level.scope, node)) {
         raise_ungrouped(grouped, node);
@@ -207,8 +220,10 @@ Node *over_groups(Block *block, Clause clause, Node *expr) {
     if (!block->is_grouped) {
         return expr;
     }
-    return unshared(block,
-                    node_transform(block->cx, expr, replace_keys, &(Grouped){block, clause}));
+    /* The offsets of a window function and of its frame must stay constants. */
+    Grouped grouped = {block, clause, block->has_grouping_sets && expr->kind != NODE_WINDOW_CALL};
+    expr = node_transform(block->cx, expr, replace_keys, &grouped);
+    return unshared(block, coerced(block->level.resolver, expr));
 }
 
 NodeList all_over_groups(Block *block, Clause clause, NodeList exprs) {

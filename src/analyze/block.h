@@ -15,7 +15,8 @@ typedef struct Item {
     Node *expanded; /* the same with their definitions instead; filled on demand */
     Node *column;   /* what the block outputs */
     size_t layer;   /* how many Projects must run before its own, to compute those earlier items */
-    bool is_named, is_key;
+    struct Computed *key; /* the key of GROUP BY that is this very item, or NULL */
+    bool is_named;
     bool has_aggregate;
     bool has_window; /* or a generator: these are computed after HAVING */
 } Item;
@@ -24,8 +25,9 @@ typedef struct Item {
 typedef struct Computed {
     Node *expr;
     Node *column;
-    Node *parsed;              /* of a key; of grouping(), its call with resolved arguments */
-    int64_t position;          /* of a key */
+    Node *parsed;     /* of a key, or of grouping() */
+    int64_t position; /* of a key */
+    bool is_alias; /* of grouping sets: it stands for one item, and for no other that equals it */
     NodeList partition, order; /* of a window function */
     bool follows_windows;      /* it uses the result of a window function or a generator */
 } Computed;
@@ -46,7 +48,7 @@ typedef struct Block {
 
     ComputedList aggregates, windows, generators, keys;
     Map computed_by_hash, computed_by_id, key_by_hash, key_by_text, grouping_call_by_id;
-    Map key_by_fixed_order, subquery_by_text;
+    Map key_by_canonical_form, subquery_by_text;
     ColumnSet used_by_keys;
 
     bool is_grouped, groups_by_all, has_subquery_key, has_grouping_sets;
@@ -63,6 +65,8 @@ typedef struct Block {
 } Block;
 
 /* ---- Names and items (items.c) ---- */
+
+Block *block_make(Resolver *resolver, Scope *input);
 
 /* What a name that stands at `from` means at that level or an outer one; NULL if nothing. */
 Node *level_find(Level *level, const Level *from, StringList name);
@@ -112,6 +116,12 @@ void block_add_keys(Block *block, NodeList parsed);
 /* The key that is written just like this, or NULL. */
 Computed *key_written_as(const Block *block, const Node *parsed);
 Computed *key_equal_to(const Block *block, Node *expr);
+Computed *key_named(Block *block, Node *parsed); /* that of the item with this name, or NULL */
+
+/* A tree that is only for comparing. A leaf or a large expression has none, and stays
+ * (canonical.c). */
+bool has_canonical_form(const Node *expr);
+Node *canonical_form(Context *cx, Node *expr);
 
 _Noreturn void raise_without_grouping_sets(Context *cx);
 

@@ -1,66 +1,30 @@
 /* GROUP BY: its keys and grouping sets. */
 #include "analyze/block.h"
 
-#include <stdlib.h>
-
-enum { MOST_GROUPING_SETS = 4096, MOST_GROUPING_KEYS = 64, LARGEST_REORDERED = 64 };
+enum { MOST_GROUPING_SETS = 4096, MOST_GROUPING_KEYS = 64 };
 
 /* ---- Keys ---- */
 
-static Computed *key_identical_to(const Block *block, const Node *expr) {
+/* Where `key_by_hash` has the key with this expression, or has room for it. */
+static uint64_t place_of(const Block *block, const Node *expr) {
     uint64_t hash = node_hash(expr);
-    Computed *key = map_get(&block->key_by_hash, hash);
+    const Computed *key = map_get(&block->key_by_hash, hash);
     while (key && !node_equal(key->expr, expr)) {
         key = map_get(&block->key_by_hash, ++hash);
     }
-    return key;
-}
-
-/* The operands of a commutative operator, and of those like it below if it is associative too. */
-static void add_operands(Context *cx, NodeBuilder *operands, Node *expr) {
-    FOR_EACH(child, node_children(cx, expr)) {
-        if (child->kind == expr->kind && !is_comparison(expr)) {
-            add_operands(cx, operands, child);
-        } else {
-            PUSH(cx, *operands, child);
-        }
-    }
-}
-
-static int by_hash(const void *a, const void *b) {
-    uint64_t first = node_hash(*(Node *const *)a);
-    uint64_t second = node_hash(*(Node *const *)b);
-    return (first > second) - (first < second);
-}
-
-static bool can_be_reordered(const Node *expr) {
-    return node_schemas[expr->kind].is_commutative && expr->size <= LARGEST_REORDERED;
-}
-
-/* The same tree for all orders of such operands. It is only for comparing. */
-static Node *in_fixed_order(Context *cx, Node *expr) {
-    if (!can_be_reordered(expr)) {
-        return expr;
-    }
-    NodeBuilder operands = {0};
-    add_operands(cx, &operands, expr);
-    for (size_t i = 0; i < operands.count; i++) {
-        operands.items[i] = in_fixed_order(cx, operands.items[i]);
-    }
-    qsort(operands.items, operands.count, sizeof(Node *), by_hash);
-    return make_unresolved_function(cx, node_name(expr), node_list(operands));
+    return hash;
 }
 
 /* `b + a` is the key `a + b`. */
 Computed *key_equal_to(const Block *block, Node *expr) {
-    Computed *key = key_identical_to(block, expr);
-    if (key || !block->key_by_fixed_order.count || !can_be_reordered(expr)) {
+    Computed *key = map_get(&block->key_by_hash, place_of(block, expr));
+    if (key || !block->key_by_canonical_form.count || !has_canonical_form(expr)) {
         return key;
     }
-    Node *fixed = in_fixed_order(block->cx, expr);
-    key = map_get(&block->key_by_fixed_order, node_hash(fixed));
+    Node *form = canonical_form(block->cx, expr);
+    key = map_get(&block->key_by_canonical_form, node_hash(form));
     bool is_same = key && type_equal(key->expr->type, expr->type) &&
-                   node_equal(in_fixed_order(block->cx, key->expr), fixed);
+                   node_equal(canonical_form(block->cx, key->expr), form);
     return is_same ? key : NULL;
 }
 
@@ -69,44 +33,61 @@ Computed *key_written_as(const Block *block, const Node *parsed) {
     return key && node_equal(key->parsed, parsed) ? key : NULL;
 }
 
-/* A key that is an item takes that item's column, so that no Project need rename it. But a grouping
- * set may put NULL in a key, and then it can't keep the id of the input's column. */
-static Node *key_column(Block *block, Node *parsed, Node *expr, Item *item) {
-    Context *cx = block->cx;
-    bool is_input = expr->kind == NODE_COLUMN && scope_find_column(cx, block->level.scope, expr);
-    if (is_input) {
-        return block->has_grouping_sets ? fresh_column(cx, expr) : expr;
-    }
-    if (item) {
-        item->is_key = true;
-        return item->column;
-    }
-    return make_column(cx, fresh_id(cx), expression_name(cx, parsed), expr->type);
+static Computed *new_key(Block *block, Node *parsed, Node *expr, Node *column) {
+    Computed *key = NEW(block->cx, Computed);
+    *key = (Computed){
+        .expr = expr, .parsed = parsed, .column = column, .position = (int64_t)block->keys.count};
+    expr_refs_add(block->cx, &block->used_by_keys, expr);
+    PUSH(block->cx, block->keys, key);
+    return key;
 }
 
+static void make_findable(Block *block, Computed *key) {
+    Context *cx = block->cx;
+    map_put(cx, &block->key_by_hash, place_of(block, key->expr), key);
+    map_put(cx, &block->key_by_text, node_hash(key->parsed), key);
+    if (has_canonical_form(key->expr)) {
+        map_put(cx, &block->key_by_canonical_form, node_hash(canonical_form(cx, key->expr)), key);
+    }
+}
+
+static bool is_input_column(const Block *block, const Node *expr) {
+    return expr->kind == NODE_COLUMN && scope_find_column(block->cx, block->level.scope, expr);
+}
+
+/* A key that is an item takes that item's column, so that no Project need rename it. But a grouping
+ * set may put NULL in a key, and then it can't keep the id of the input's column. */
 static int64_t add_key(Block *block, Node *parsed, Node *expr, Item *item) {
     Context *cx = block->cx;
     Computed *key = key_equal_to(block, expr);
-    if (key) {
+    if (key && !key->is_alias) {
         return key->position;
     }
-    key = NEW(cx, Computed);
-    *key = (Computed){.expr = expr,
-                      .parsed = parsed,
-                      .column = key_column(block, parsed, expr, item),
-                      .position = (int64_t)block->keys.count};
-    uint64_t hash = node_hash(expr);
-    while (map_get(&block->key_by_hash, hash)) {
-        hash++;
+    if (is_input_column(block, expr)) {
+        key =
+            new_key(block, parsed, expr, block->has_grouping_sets ? fresh_column(cx, expr) : expr);
+    } else if (item && !item->key) {
+        key = item->key = new_key(block, parsed, expr, item->column);
+    } else {
+        key = new_key(block, parsed, expr,
+                      make_column(cx, fresh_id(cx), expression_name(cx, parsed), expr->type));
     }
-    map_put(cx, &block->key_by_hash, hash, key);
-    map_put(cx, &block->key_by_text, node_hash(parsed), key);
-    if (can_be_reordered(expr)) {
-        map_put(cx, &block->key_by_fixed_order, node_hash(in_fixed_order(cx, expr)), key);
-    }
-    expr_refs_add(cx, &block->used_by_keys, expr);
-    PUSH(cx, block->keys, key);
+    make_findable(block, key);
     return key->position;
+}
+
+/* Under CUBE(x, y), x may be NULL where y isn't, even if the two items are equal. */
+static int64_t add_alias_key(Block *block, Item *item) {
+    if (!item->key) {
+        Node *expr = item_expanded(block, item);
+        Node *column = is_input_column(block, expr) ? fresh_column(block->cx, expr) : item->column;
+        item->key = new_key(block, item->parsed, expr, column);
+        item->key->is_alias = true;
+        if (!key_equal_to(block, expr)) {
+            make_findable(block, item->key);
+        }
+    }
+    return item->key->position;
 }
 
 static int64_t add_item_as_key(Block *block, Item *item, const Node *written) {
@@ -119,7 +100,11 @@ static int64_t add_item_as_key(Block *block, Item *item, const Node *written) {
                        "GROUP BY refers to \"%s\", which is computed after the grouping.",
                        expression_name(cx, item->parsed));
     }
-    return add_key(block, item->parsed, item_expanded(block, item), item);
+    bool is_alias = (written->kind == NODE_ORDINAL || written->kind == NODE_UNRESOLVED_ATTRIBUTE) &&
+                    (item->is_named || item->expr->kind != NODE_COLUMN);
+    return block->has_grouping_sets && is_alias
+               ? add_alias_key(block, item)
+               : add_key(block, item->parsed, item_expanded(block, item), item);
 }
 
 /* The item that a key stands for: by position, by name, or by having the same text. */
@@ -141,6 +126,12 @@ static Item *item_written_as(Block *block, Node *parsed) {
     }
     Item *item = map_get(&block->item_by_text, node_hash(parsed));
     return item && node_equal(item->parsed, parsed) ? item : NULL;
+}
+
+Computed *key_named(Block *block, Node *parsed) {
+    const Item *item =
+        parsed->kind == NODE_UNRESOLVED_ATTRIBUTE ? item_written_as(block, parsed) : NULL;
+    return item ? item->key : NULL;
 }
 
 static int64_t resolve_key(Block *block, Node *parsed) {
@@ -168,14 +159,9 @@ static bool makes_sets(const Node *parsed) {
            is_call_of(parsed, "cube");
 }
 
-/* The keys of `a` or `(a, b)`. */
-static NodeList keys_of(Context *cx, Node *parsed) {
-    return parsed->kind == NODE_TUPLE ? parsed->tuple.values : NODES(cx, parsed);
-}
-
 static uint64_t resolve_set(Block *block, Node *parsed) {
     uint64_t set = 0;
-    FOR_EACH(key, keys_of(block->cx, parsed)) {
+    FOR_EACH(key, tuple_parts(block->cx, parsed)) {
         int64_t position = resolve_key(block, key);
         if (position >= MOST_GROUPING_KEYS) {
             raise_error(block->cx, "GROUPING_SIZE_LIMIT_EXCEEDED",
@@ -276,7 +262,7 @@ void block_add_keys(Block *block, NodeList parsed) {
         }
     } else {
         FOR_EACH(part, parsed) {
-            FOR_EACH(key, keys_of(block->cx, part)) { resolve_key(block, key); }
+            FOR_EACH(key, tuple_parts(block->cx, part)) { resolve_key(block, key); }
         }
     }
 }

@@ -78,8 +78,8 @@ Node *with_join_hints(Resolver *resolver, NodeList hints, Node *input) {
 }
 
 /* The arguments are a number of partitions, or columns, or both. */
-static Node *repartitioned(Resolver *resolver, const Node *hint, Resolved input) {
-    Context *cx = resolver->cx;
+static Node *resolve_partitioning(Level *level, const Node *hint) {
+    Context *cx = level->resolver->cx;
     NodeList args = hint->unresolved_hint.args;
     int64_t count = 0;
     if (args.count && args.items[0]->kind == NODE_LITERAL &&
@@ -91,16 +91,16 @@ static Node *repartitioned(Resolver *resolver, const Node *hint, Resolved input)
                            "The number of partitions must be a positive INT.");
         }
     }
-    Level level = level_make(resolver, CLAUSE_FROM, input.scope);
-    return make_repartition(cx, count, resolve_expressions(&level, args), input.plan);
+    return make_repartition(cx, count, resolve_expressions(level, args), make_one_row(cx));
 }
 
-Node *with_partitioning_hints(Resolver *resolver, NodeList hints, Resolved result) {
+NodeList resolve_partitioning_hints(Level *level, NodeList hints) {
+    NodeBuilder operators = {0};
     for (size_t i = hints.count; i-- > 0;) {
         const HintName *known = hint_named(hints.items[i]->unresolved_hint.name);
         if (known && known->kind == HINT_NONE) {
-            result.plan = repartitioned(resolver, hints.items[i], result);
+            PUSH(level->resolver->cx, operators, resolve_partitioning(level, hints.items[i]));
         }
     }
-    return result.plan;
+    return node_list(operators);
 }

@@ -3,6 +3,14 @@
 
 enum { LARGEST_EXPANSION = 1000000 }; /* in nodes; each item of a chain may double it */
 
+Block *block_make(Resolver *resolver, Scope *input) {
+    Block *block = NEW(resolver->cx, Block);
+    block->cx = resolver->cx;
+    block->level = level_make(resolver, CLAUSE_SELECT, input);
+    block->level.block = block;
+    return block;
+}
+
 /* ---- Calls that are taken out ---- */
 
 void raise_misplaced(const Level *level, Node *parsed) {
@@ -216,8 +224,8 @@ static Node *refer_to_item(Level *level, Item *item, bool in_aggregate) {
     block->item_uses++;
     block->aggregate_uses += item->has_aggregate;
     block->window_uses += item->has_window;
-    if (item->is_key && !in_aggregate) {
-        return item->column;
+    if (item->key && !in_aggregate && level->clause != CLAUSE_GROUP_BY) {
+        return item->key->column;
     }
     if (item->expr->kind == NODE_COLUMN && !item->layer && level->clause != CLAUSE_ORDER_BY) {
         return item->expr;

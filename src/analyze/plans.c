@@ -96,6 +96,8 @@ static const struct {
     [NODE_UNRESOLVED_INLINE_TABLE] = {resolve_inline_table, "ResolveInlineTables"},
     [NODE_UNRESOLVED_TABLE_FUNCTION] = {resolve_table_function, "ResolveGenerators"},
     [NODE_LATERAL_VIEW] = {resolve_lateral_view, "ResolveGenerators"},
+    [NODE_PIVOT] = {resolve_pivot, "ResolvePivots"},
+    [NODE_UNPIVOT] = {resolve_unpivot, "ResolvePivots"},
     [NODE_SUBQUERY_ALIAS] = {resolve_alias, "ResolveAliases"},
     [NODE_COLUMN_ALIASES] = {resolve_column_aliases, "ResolveAliases"},
     [NODE_FILTER] = {resolve_filter, "ResolveReferences"},
@@ -117,12 +119,7 @@ static const struct {
 };
 
 static Resolved without_hidden(Context *cx, Resolved relation) {
-    Scope *visible = NEW(cx, Scope);
-    for (size_t i = 0; i < relation.scope->entries.count; i++) {
-        if (!relation.scope->entries.items[i].hidden) {
-            PUSH(cx, visible->entries, relation.scope->entries.items[i]);
-        }
-    }
+    Scope *visible = scope_without(cx, relation.scope, (ColumnSet){0});
     return (Resolved){make_project(cx, scope_columns(cx, visible), relation.plan), visible};
 }
 

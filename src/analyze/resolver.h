@@ -107,6 +107,8 @@ Resolved resolve_table_function(Resolver *resolver, Node *parsed); /* generators
 Resolved resolve_lateral_view(Resolver *resolver, Node *parsed);   /* generators.c */
 Resolved resolve_join(Resolver *resolver, Node *parsed);           /* joins.c */
 Resolved resolve_using_join(Resolver *resolver, Node *parsed);     /* joins.c */
+Resolved resolve_pivot(Resolver *resolver, Node *parsed);          /* pivot.c */
+Resolved resolve_unpivot(Resolver *resolver, Node *parsed);        /* unpivot.c */
 Resolved resolve_set_operation(Resolver *resolver, Node *parsed);  /* set_operations.c */
 Resolved resolve_select(Resolver *resolver, Node *parsed);         /* select.c */
 
@@ -127,7 +129,7 @@ Node *resolve_generator(Level *level, const char *name, NodeList args, bool oute
 
 /* The join hints among `hints` apply to what a SELECT reads, the others to its result (hints.c). */
 Node *with_join_hints(Resolver *resolver, NodeList hints, Node *input);
-Node *with_partitioning_hints(Resolver *resolver, NodeList hints, Resolved result);
+NodeList resolve_partitioning_hints(Level *level, NodeList hints); /* Repartitions over OneRow */
 
 NodeList fresh_table_columns(Context *cx, const Table *table); /* tables.c */
 

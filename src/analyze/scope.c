@@ -20,6 +20,17 @@ Scope *scope_of(Context *cx, NodeList columns, StringList qualifier) {
     return scope;
 }
 
+Scope *scope_without(Context *cx, const Scope *scope, ColumnSet ids) {
+    Scope *rest = NEW(cx, Scope);
+    for (size_t i = 0; i < scope->entries.count; i++) {
+        ScopeEntry entry = scope->entries.items[i];
+        if (!entry.hidden && !column_set_has(ids, entry.column->column.id)) {
+            PUSH(cx, rest->entries, entry);
+        }
+    }
+    return rest;
+}
+
 void scope_append(Context *cx, Scope *scope, const Scope *more) {
     for (size_t i = 0; i < more->entries.count; i++) {
         PUSH(cx, scope->entries, more->entries.items[i]);

@@ -38,6 +38,7 @@ typedef struct Scope {
 
 ScopeEntry scope_entry(Node *column, StringList qualifier);
 Scope *scope_of(Context *cx, NodeList columns, StringList qualifier);
+Scope *scope_without(Context *cx, const Scope *scope, ColumnSet ids); /* or hidden entries */
 void scope_append(Context *cx, Scope *scope, const Scope *more);
 void scope_prepend(Context *cx, Scope *scope, const Scope *more);
 void scope_remove(Scope *scope, ColumnSet origins); /* but for the hidden entries */

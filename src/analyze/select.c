@@ -144,7 +144,7 @@ static void group_items(Block *block) {
         Item *item = block->items.items[i];
         bool passes_column = node_equal(item->expr, item->column);
         cx->span = item->parsed->span;
-        item->expr = item->is_key ? item->column : over_groups(block, CLAUSE_SELECT, item->expr);
+        item->expr = item->key ? item->key->column : over_groups(block, CLAUSE_SELECT, item->expr);
         if (passes_column && !node_equal(item->expr, item->column)) { /* a key of grouping sets */
             item->column =
                 make_column(cx, item->expr->column.id, item->column->column.name, item->expr->type);
@@ -237,8 +237,14 @@ static NodeList over_items(Block *block, NodeList exprs, Node *below, NodeBuilde
     return node_list(results);
 }
 
-static Node *build(Block *block, const Clauses *clauses, Having having, NodeList order,
-                   Node *plan) {
+/* The resolved clauses that may use both the items and the columns below them. */
+typedef struct LateClauses {
+    Having having;
+    NodeList partitionings, order;
+} LateClauses;
+
+static Node *build(Block *block, const Clauses *clauses, LateClauses resolved, Node *plan) {
+    Having having = resolved.having;
     Context *cx = block->cx;
     Span span = cx->span;
     if (block->is_grouped) {
@@ -255,7 +261,12 @@ static Node *build(Block *block, const Clauses *clauses, Having having, NodeList
     NodeBuilder carried = {0};
     NodeList late = over_items(block, node_list(having.after), plan, &carried);
     size_t carried_for_having = carried.count;
-    order = over_items(block, order, plan, &carried);
+    NodeBuilder partitionings = {0};
+    FOR_EACH(repartition, resolved.partitionings) {
+        NodeList keys = over_items(block, repartition->repartition.keys, plan, &carried);
+        PUSH(cx, partitionings, node_with_expressions(cx, repartition, keys));
+    }
+    NodeList order = over_items(block, resolved.order, plan, &carried);
     if (clauses->is_distinct && carried.count > carried_for_having) {
         raise_unresolved(cx, &block->output,
                          (StringList){&carried.items[carried_for_having]->column.name, 1});
@@ -272,8 +283,9 @@ static Node *build(Block *block, const Clauses *clauses, Having having, NodeList
             cx, carried.count ? make_project(cx, scope_columns(cx, &block->output), plan) : plan);
         carried.count = 0;
     }
-    plan = with_partitioning_hints(block->level.resolver, node_list(clauses->hints),
-                                   (Resolved){plan, &block->output});
+    FOR_EACH(repartition, node_list(partitionings)) {
+        plan = node_with_inputs(cx, repartition, NODES(cx, plan));
+    }
     plan = order.count ? make_sort(cx, order, plan) : plan;
     return carried.count ? make_project(cx, scope_columns(cx, &block->output), plan) : plan;
 }
@@ -284,10 +296,7 @@ Resolved resolve_select(Resolver *resolver, Node *parsed) {
     Resolved input = resolve_relation(resolver, clauses.input);
     input.plan = with_join_hints(resolver, node_list(clauses.hints), input.plan);
 
-    Block *block = NEW(cx, Block);
-    block->cx = cx;
-    block->level = level_make(resolver, CLAUSE_SELECT, input.scope);
-    block->level.block = block;
+    Block *block = block_make(resolver, input.scope);
     block->window_definitions = clauses.windows;
     FOR_EACH(key, clauses.keys) { block->has_subquery_key |= node_contains_subquery(key); }
     block_add_items(block, clauses.items);
@@ -304,7 +313,9 @@ Resolved resolve_select(Resolver *resolver, Node *parsed) {
     FOR_EACH(cond, resolve_conditions(&block->level, clauses.filter)) {
         PUSH(cx, having.after, cond);
     }
-    NodeList order = resolve_order(block, clauses.order);
+    LateClauses late = {.having = having};
+    late.partitionings = resolve_partitioning_hints(&block->level, node_list(clauses.hints));
+    late.order = resolve_order(block, clauses.order);
     cx->span = parsed->span;
-    return (Resolved){build(block, &clauses, having, order, input.plan), &block->output};
+    return (Resolved){build(block, &clauses, late, input.plan), &block->output};
 }

@@ -1,6 +1,7 @@
 /* The grammar's actions that take more than a line: how each piece of syntax becomes nodes. */
 #include "expr/registry.h"
 #include "sql/syntax.h"
+#include "types/cast.h"
 
 enum { MOST_REPEATED_NODES = 2000000 };
 
@@ -129,7 +130,8 @@ Node *syntax_call_with_from(Parser *parser, const char *name, NodeList args, Spa
 }
 
 Node *syntax_item(Parser *parser, Node *expression) {
-    return expression->kind == NODE_UNRESOLVED_ATTRIBUTE
+    return expression->kind == NODE_UNRESOLVED_ATTRIBUTE ||
+                   expression->kind == NODE_NAMED_EXPRESSION
                ? expression
                : make_unresolved_alias(parser->cx, expression);
 }
@@ -139,8 +141,7 @@ Node *syntax_named(Parser *parser, Node *expression, const char *name) {
 }
 
 Node *syntax_in_query(Parser *parser, Node *value, Node *query) {
-    NodeList values = value->kind == NODE_TUPLE ? value->tuple.values : NODES(parser->cx, value);
-    return make_in_subquery(parser->cx, values, query);
+    return make_in_subquery(parser->cx, tuple_parts(parser->cx, value), query);
 }
 
 Node *syntax_is(Parser *parser, Node *value, bool negated, Value truth) {
@@ -200,7 +201,10 @@ Node *syntax_values(Parser *parser, NodeList rows, TableAlias alias) {
     for (size_t i = 0; i < rows.count; i++) {
         Node *row = rows.items[i];
         cx->span = row->span;
-        rows.items[i] = make_row(cx, row->kind == NODE_TUPLE ? row->tuple.values : NODES(cx, row));
+        rows.items[i] = make_row(cx, tuple_parts(cx, row));
+        if (!rows.items[i]->row.values.count) {
+            syntax_error(parser, row->span);
+        }
     }
     cx->span = whole;
     Node *table = make_unresolved_inline_table(cx, alias.columns, rows);
@@ -211,6 +215,48 @@ Node *syntax_lateral_view(Parser *parser, Node *input, Node *generator, bool out
                           TableAlias alias) {
     StringList qualifier = alias.name ? syntax_one_name(parser, alias.name) : (StringList){0};
     return make_lateral_view(parser->cx, generator, outer, qualifier, alias.columns, input);
+}
+
+Node *syntax_applied(Parser *parser, Node *operation, Node *input, TableAlias alias) {
+    Context *cx = parser->cx;
+    return syntax_aliased(parser, node_with_inputs(cx, operation, NODES(cx, input)), alias);
+}
+
+static double as_double(Context *cx, const Node *number) {
+    return cast_value(cx, number->type, type_of(TYPE_DOUBLE), number->literal.value).real;
+}
+
+/* Each row is kept by a draw of its own. */
+Node *syntax_sample(Parser *parser, Node *part, Node *whole) {
+    Context *cx = parser->cx;
+    double share = as_double(cx, part) / (whole ? as_double(cx, whole) : 100);
+    if (!(share >= 0 && share <= 1)) {
+        raise_error(cx, "INVALID_PARAMETER_VALUE", "A sample takes from 0 to 100 percent.");
+    }
+    Node *is_kept = make_less_than(cx, make_unresolved_function(cx, "rand", NO_NODES),
+                                   make_literal(cx, value_real(share), type_of(TYPE_DOUBLE)));
+    return make_filter(cx, NODES(cx, is_kept), make_one_row(cx));
+}
+
+Node *syntax_pivot(Parser *parser, NodeList aggregates, StringList columns, NodeList values) {
+    Context *cx = parser->cx;
+    NodeBuilder attributes = {0};
+    for (size_t i = 0; i < columns.count; i++) {
+        PUSH(cx, attributes, make_unresolved_attribute(cx, (StringList){&columns.items[i], 1}));
+    }
+    return make_pivot(cx, aggregates, node_list(attributes), values, make_one_row(cx));
+}
+
+/* With no name of its own, `(a, b)` is called a_b. */
+Node *syntax_unpivot_source(Parser *parser, NodeList columns, const char *name) {
+    Context *cx = parser->cx;
+    Text joined = text_make(cx);
+    FOR_EACH(column, columns) {
+        text_add(&joined, joined.length ? "_" : "");
+        text_add(&joined, last_part(column->unresolved_attribute.parts));
+    }
+    return syntax_named(parser, columns.count == 1 ? columns.items[0] : make_tuple(cx, columns),
+                        name ? name : text_string(&joined));
 }
 
 Node *syntax_join(Parser *parser, Node *left, const JoinStep *step) {

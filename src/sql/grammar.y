@@ -94,7 +94,7 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 %token SELECT FROM VALUES
 %token <flag> WITH
 
-%token <flag> DESCRIBE INSERT LATERAL_VIEW
+%token <flag> DESCRIBE INSERT LATERAL_VIEW UNPIVOT
 %token <name> LIKE TRIM_OPEN
 %token <join_kind> JOIN
 %token <bound> FIXED_BOUND
@@ -103,13 +103,14 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 %token EXCEPT_COLUMNS EXISTS FILTER FOLLOWING FOR FOR_ALL_COLUMNS FOR_COLUMNS GROUPING_SETS GROUP_BY
 %token HAVING HINT_CLOSE HINT_OPEN IF_EXISTS IF_NOT_EXISTS IN INDEX INTERSECT IS LATERAL LIMIT
 %token LOCATION NATURAL NOT OFFSET ON OPTIONS OR ORDER_BY OVER PARTITION PARTITIONED_BY PARTITION_BY
-%token PLACING POSITION PRECEDING REFRESH RESET SAME SET SHIFT_LEFT SHIFT_RIGHT SHIFT_UNSIGNED TABLE
-%token TBLPROPERTIES TEXT THEN TRUNCATE UNCACHE UNEQUAL UNION USE USING VIEW WHEN WHERE WINDOW
+%token PIVOT PLACING POSITION PRECEDING REFRESH RESET SAME SET SHIFT_LEFT SHIFT_RIGHT SHIFT_UNSIGNED TABLE
+%token TABLESAMPLE TBLPROPERTIES TEXT THEN TRUNCATE UNCACHE UNEQUAL UNION USE USING VIEW WHEN WHERE WINDOW
 
 %type <node> query bare_query parenthesized_query organized_query ordered_query distributed_query
 %type <node> limit definition select item star where having window_definition hint
 %type <node> from from_list relation aliased_relation nested_relation joined_relations
-%type <node> table table_function inline_table generator
+%type <node> table table_function inline_table generator sample reshaping named_item unpivot_source
+%type <nodes> named_items unpivot_sources
 %type <node> expression conjunction predicate value primary literal argument tuple_item attribute
 %type <node> call plain_call filter window frame_bound sort_item branch operand otherwise
 %type <list> group_by windows optional_arguments partition_by order_by frame
@@ -121,8 +122,8 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 %type <join> join join_condition
 %type <flag> lateral
 %type <alias> alias optional_alias view_alias
-%type <name> name alias_name text option_key option_value
-%type <names> names commented_names qualified_name
+%type <name> name optional_name alias_name text option_key option_value
+%type <names> names commented_names qualified_name name_or_names
 %type <string> string
 %type <flag> distinct all not ascending null_treatment constraints
 %type <unit> frame_unit
@@ -497,11 +498,20 @@ items:
 
 item:
   star
-| expression                            { $$ = syntax_item(parser, $expression); }
-| expression name                       { $$ = syntax_named(parser, $expression, $name); }
-| expression AS name                    { $$ = syntax_named(parser, $expression, $name); }
+| named_item                            { $$ = syntax_item(parser, $named_item); }
 | expression AS '(' names ')'
     { $$ = make_named_expression(CX, $expression, names_list($names)); }
+;
+
+named_item:
+  expression
+| expression name                       { $$ = syntax_named(parser, $expression, $name); }
+| expression AS name                    { $$ = syntax_named(parser, $expression, $name); }
+;
+
+named_items:
+  named_item                            { START($$, $named_item); }
+| named_items[list] ',' named_item      { APPEND($$, $list, $named_item); }
 ;
 
 star:
@@ -570,6 +580,8 @@ from_list:
 | from_list[left] ',' LATERAL relation
     { $$ = make_dependent_join(CX, JOIN_KIND_INNER, NO_NODES, $left, $relation); }
 | from_list[left] join                  { $$ = syntax_join(parser, $left, $join); }
+| from_list[input] reshaping optional_alias
+    { $$ = syntax_applied(parser, $reshaping, $input, $optional_alias); }
 | LATERAL relation                      { $$ = $relation; }
 ;
 
@@ -605,6 +617,13 @@ aliased_relation:
 | parenthesized_query alias
     { $$ = syntax_subquery(parser, $parenthesized_query, $alias); }
 | nested_relation alias                 { $$ = syntax_aliased(parser, $nested_relation, $alias); }
+| table sample optional_alias
+    { $$ = syntax_applied(parser, $sample, $table, $optional_alias); }
+| parenthesized_query[query] sample optional_alias
+    { $$ = syntax_subquery(parser, syntax_applied(parser, $sample, $query, (TableAlias){0}),
+                           $optional_alias); }
+| nested_relation[input] sample optional_alias
+    { $$ = syntax_applied(parser, $sample, $input, $optional_alias); }
 ;
 
 nested_relation:
@@ -616,6 +635,49 @@ nested_relation:
 joined_relations:
   relation join                         { $$ = syntax_join(parser, $relation, $join); }
 | joined_relations[left] join           { $$ = syntax_join(parser, $left, $join); }
+| relation reshaping optional_alias
+    { $$ = syntax_applied(parser, $reshaping, $relation, $optional_alias); }
+| joined_relations[input] reshaping optional_alias
+    { $$ = syntax_applied(parser, $reshaping, $input, $optional_alias); }
+;
+
+/* These two make an operator over OneRow, whose place the relation before them takes. */
+sample:
+  TABLESAMPLE '(' expression ROWS ')'
+    { $$ = make_unresolved_limit(CX, $expression, make_one_row(CX)); }
+| TABLESAMPLE '(' NUMBER NAME ')'
+    { syntax_expect(parser, $NAME, "percent", @NAME);
+      $$ = syntax_sample(parser, syntax_number(parser, @NUMBER), NULL); }
+| TABLESAMPLE '(' NAME[bucket] NUMBER[part] NAME[out] NAME[of] NUMBER[whole] ')'
+    { syntax_expect(parser, $bucket, "bucket", @bucket);
+      syntax_expect(parser, $out, "out", @out);
+      syntax_expect(parser, $of, "of", @of);
+      $$ = syntax_sample(parser, syntax_number(parser, @part), syntax_number(parser, @whole)); }
+;
+
+reshaping:
+  PIVOT '(' named_items[aggregates] FOR name_or_names IN '(' named_items[values] ')' ')'
+    { $$ = syntax_pivot(parser, LIST($aggregates), names_list($name_or_names), LIST($values)); }
+| UNPIVOT '(' name_or_names FOR name IN '(' unpivot_sources ')' ')'
+    { $$ = make_unpivot(CX, names_list($name_or_names), $name, LIST($unpivot_sources), $UNPIVOT,
+                        make_one_row(CX)); }
+;
+
+name_or_names: name { START($$, $name); } | '(' names ')' { $$ = $names; };
+
+unpivot_source:
+  attribute optional_name
+    { $$ = syntax_unpivot_source(parser, NODES(CX, $attribute), $optional_name); }
+| '(' attributes ')' optional_name
+    { $$ = syntax_unpivot_source(parser, LIST($attributes), $optional_name); }
+;
+
+optional_name: %empty { $$ = NULL; } | optional_as name { $$ = $name; };
+
+unpivot_sources:
+  unpivot_source                        { START($$, $unpivot_source); }
+| unpivot_sources[list] ',' unpivot_source
+    { APPEND($$, $list, $unpivot_source); }
 ;
 
 table:
@@ -741,8 +803,11 @@ primary:
 | primary[child] DOUBLE_COLON type      { $$ = make_cast(CX, $child, $type); }
 ;
 
-tuple_item: expression | expression AS name
-    { $$ = $expression; };
+tuple_item:
+  expression
+| expression name                       { $$ = $expression; }
+| expression AS name                    { $$ = $expression; }
+;
 
 tuple_items:
   tuple_item[a] ',' tuple_item[b]       { START($$, $a); PUSH(CX, $$, $b); }

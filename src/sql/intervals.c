@@ -33,10 +33,22 @@ static _Noreturn void reject(const Reader *reader, const char *reason) {
     raise_error(reader->cx, "INVALID_INTERVAL_FORMAT", "The interval is invalid: %s.", reason);
 }
 
-/* Skips space, and says whether anything follows. */
+/* The length of the blank or the comment that comes next; 0 if there is none. */
+static size_t gap_length(const Reader *reader) {
+    const char *at = reader->at;
+    size_t left = reader->end - at;
+    if (left >= 2 && memcmp(at, "--", 2) == 0) {
+        return MIN(strcspn(at, "\r\n"), left);
+    }
+    const char *close =
+        left >= 2 && memcmp(at, "/*", 2) == 0 ? memmem(at + 2, left - 2, "*/", 2) : NULL;
+    return close ? (size_t)(close + 2 - at) : left && isspace((uint8_t)*at);
+}
+
+/* Skips space and comments, and says whether anything follows. */
 static bool has_more(Reader *reader) {
-    while (reader->at < reader->end && isspace((uint8_t)*reader->at)) {
-        reader->at++;
+    while (gap_length(reader)) {
+        reader->at += gap_length(reader);
     }
     return reader->at < reader->end;
 }
@@ -68,12 +80,11 @@ static Amount read_amount(Reader *reader) {
     char quote =
         has_more(reader) && (*reader->at == '\'' || *reader->at == '"') ? *reader->at++ : 0;
     amount.text = reader->at;
-    while (reader->at < reader->end &&
-           (quote ? *reader->at != quote : !isspace((uint8_t)*reader->at))) {
+    while (reader->at < reader->end && (quote ? *reader->at != quote : !gap_length(reader))) {
         reader->at++;
     }
     amount.length = reader->at - amount.text;
-    reader->at += reader->at < reader->end;
+    reader->at += quote && reader->at < reader->end;
     return amount;
 }
 

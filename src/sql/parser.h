@@ -7,6 +7,11 @@
 /* The `c` of `a.b.c`. */
 static inline const char *last_part(StringList name) { return name.items[name.count - 1]; }
 
+/* The parts of `(a, b)`, or just `a`. */
+static inline NodeList tuple_parts(Context *cx, Node *parsed) {
+    return parsed->kind == NODE_TUPLE ? parsed->tuple.values : NODES(cx, parsed);
+}
+
 /* Each kind's comment names the fields of Statement that it sets. */
 typedef enum StatementKind {
     STATEMENT_EMPTY,        /* nothing but comments and semicolons */

@@ -187,12 +187,34 @@ static Node *union_of_sets(Context *cx, Node *plan) {
 static Node *with_keys_below(Context *cx, const Node *aggregate) {
     NodeList keys = aggregate->aggregate.keys;
     Node *input = aggregate->aggregate.input;
-    if (all_deterministic(keys)) {
-        return NULL;
-    }
     NodeList exprs = nodes_distinct(cx, nodes_concat(cx, plan_output(cx, input), keys));
     return make_aggregate(cx, columns_of(cx, keys), aggregate->aggregate.aggs,
                           make_project(cx, exprs, input));
+}
+
+static Node *take_out_draws(Context *cx, Node *expr, void *argument) {
+    NodeBuilder *draws = argument;
+    if (deterministic(expr)) {
+        return expr;
+    }
+    if (!is_subquery(expr) && !all_deterministic(node_children(cx, expr))) {
+        return node_map(cx, expr, take_out_draws, draws);
+    }
+    Node *draw = make_alias(cx, expr, "drawn", fresh_id(cx));
+    PUSH(cx, *draws, draw);
+    return column_of(cx, draw);
+}
+
+/* Spark refuses rand() within an aggregate. The operator's keys are deterministic. */
+static Node *with_draws_below(Context *cx, Node *plan) {
+    NodeBuilder draws = {0};
+    plan = node_map_expressions(cx, plan, take_out_draws, &draws);
+    if (!draws.count) {
+        return NULL;
+    }
+    Node *input = node_inputs(cx, plan).items[0];
+    NodeList exprs = nodes_concat(cx, plan_output(cx, input), node_list(draws));
+    return node_with_inputs(cx, plan, NODES(cx, make_project(cx, exprs, input)));
 }
 
 static Node *no_rows(Context *cx, NodeList columns) {
@@ -235,9 +257,10 @@ Node *lowered_for_sql(Context *cx, Node *plan) {
     case NODE_MARK_JOIN:
         return mark_join(cx, plan);
     case NODE_AGGREGATE:
-        return with_keys_below(cx, plan);
+        return all_deterministic(plan->aggregate.keys) ? with_draws_below(cx, plan)
+                                                       : with_keys_below(cx, plan);
     case NODE_GROUPING_SETS:
-        return has_syntax(cx, plan) ? NULL : union_of_sets(cx, plan);
+        return has_syntax(cx, plan) ? with_draws_below(cx, plan) : union_of_sets(cx, plan);
     default:
         return NULL;
     }

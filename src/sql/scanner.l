@@ -32,6 +32,7 @@ enum { BYTE_ORDER_MARK = 0xFEFF };
 
 static Span matched_span(yyscan_t scanner);
 static bool takes_quantifier(int token);
+static bool takes_rows(const Parser *parser);
 static bool takes_type(int token);
 %}
 
@@ -49,8 +50,13 @@ number    ([0-9]+"."?[0-9]*|"."[0-9]+)(e[-+]?[0-9]+)?
 suffix    [lsydf]|bd
 string    '([^'\\]|\\(.|\n)|'')*'|\"([^"\\]|\\(.|\n)|\"\")*\"|r'[^']*'|r\"[^"]*\"
 unit      (year|month|week|day|hour|minute|(milli|micro)?second)s?
-amount    ([-+]{blank}*)?({number}{blank}|'[^']*'|\"[^"]*\")
-to_unit   {blank}+to{blank}+{unit}
+amount    ([-+]{blank}*)?({number}{gap}|'[^']*'|\"[^"]*\")
+to_unit   {gap}to{gap}{unit}
+
+ends_item    {gap}?","|{gap}from{end}
+starts_row   {gap}([a-z0-9_`~]|[-+.][0-9.])|{gap}?[('"]
+continues    as|is|and|or|(not{blank}+)?(in|between|[ir]?like)|div|asc|desc|nulls|when|then|else|end
+follows_name {continues}|from|join|on|where|group|having|order|limit|union|intersect|except
 
 %%
 
@@ -129,9 +135,7 @@ comment{gap}on/{end}                      { REFUSE(NULL); }
 show{gap}(create|partitions|tblproperties|table|catalogs|current)/{end} { REFUSE(NULL); }
 desc(ribe)?{gap}(function|database|schema){blank}+/[a-z_`] { REFUSE("This kind of DESCRIBE"); }
 }
-pivot/{gap}?"("                           { return REFUSE_AFTER_OPERAND(NULL); }
-unpivot/{gap}?("("|include|exclude)       { return REFUSE_AFTER_OPERAND(NULL); }
-tablesample/{gap}?"("                     { return REFUSE_AFTER_OPERAND(NULL); }
+repeatable/{gap}?"("{blank}*[0-9]         { return REFUSE_AFTER_OPERAND(NULL); }
 within{gap}group{blank}*/"("              { REFUSE("WITHIN GROUP"); }
 clustered{gap}by/{end}                    { REFUSE(NULL); }
 collate/{gap}[a-z`]                       { return REFUSE_AFTER_OPERAND(NULL); }
@@ -181,7 +185,6 @@ union                                     { return TOKEN_UNION; }
 intersect                                 { return TOKEN_INTERSECT; }
 except                                    { return yyextra->previous == TOKEN_STAR
                                                 ? TOKEN_EXCEPT_COLUMNS : TOKEN_EXCEPT; }
-values                                    { return TOKEN_VALUES; }
 when                                      { return TOKEN_WHEN; }
 where                                     { return TOKEN_WHERE; }
 with                                      { return WITH_VALUE(flag, false, TOKEN_WITH); }
@@ -192,7 +195,6 @@ asc                                       { return AFTER_OPERAND(TOKEN_ASC); }
 desc                                      { return AFTER_OPERAND(TOKEN_DESC); }
 between                                   { return AFTER_OPERAND(TOKEN_BETWEEN); }
 div                                       { return AFTER_OPERAND(TOKEN_DIV); }
-end                                       { return AFTER_OPERAND(TOKEN_END); }
 escape/{gap}?['"]                         { return AFTER_OPERAND(TOKEN_ESCAPE); }
 filter/{gap}?"("                          { return AFTER_OPERAND(TOKEN_FILTER); }
 following                                 { return AFTER_OPERAND(TOKEN_FOLLOWING); }
@@ -209,6 +211,9 @@ natural                                   { return AFTER_OPERAND(TOKEN_NATURAL);
 offset                                    { return AFTER_OPERAND(TOKEN_OFFSET); }
 on                                        { return AFTER_OPERAND(TOKEN_ON); }
 over                                      { return AFTER_OPERAND(TOKEN_OVER); }
+pivot/{gap}?"("                           { return AFTER_OPERAND(TOKEN_PIVOT); }
+unpivot/{gap}?"("                         { return WITH_VALUE(flag, false, AFTER_OPERAND(TOKEN_UNPIVOT)); }
+tablesample/{gap}?"("                     { return AFTER_OPERAND(TOKEN_TABLESAMPLE); }
 placing                                   { return AFTER_OPERAND(TOKEN_PLACING); }
 preceding                                 { return AFTER_OPERAND(TOKEN_PRECEDING); }
 using                                     { return AFTER_OPERAND(TOKEN_USING); }
@@ -217,6 +222,11 @@ window/{gap}({word}|{quoted}){gap}as{end} { return AFTER_OPERAND(TOKEN_WINDOW); 
     /* ---- Keywords only among certain neighbours ---- */
 all                                       { return takes_quantifier(yyextra->previous) ? TOKEN_ALL : TOKEN_NAME; }
 all/{gap}?([,).=<>\[]|(from|as){end})     { return TOKEN_NAME; }
+end                                       { return yyextra->case_depth ? AFTER_OPERAND(TOKEN_END) : TOKEN_NAME; }
+limit/{ends_item}                         { return TOKEN_NAME; }
+offset/{ends_item}                        { return TOKEN_NAME; }
+values/{starts_row}                       { return takes_rows(yyextra) ? TOKEN_VALUES : TOKEN_NAME; }
+values/{gap}{follows_name}{end}           { return TOKEN_NAME; }
 any|some                                  { return AFTER_LIKE(TOKEN_ANY); }
 exists/{gap}?"("                          { return TOKEN_EXISTS; }
 position/{gap}?"("                        { return TOKEN_POSITION; }
@@ -235,10 +245,17 @@ full{gap}(outer{gap})?join/{end}          { return WITH_VALUE(join_kind, JOIN_KI
 (left{gap})?anti{gap}join/{end}           { return WITH_VALUE(join_kind, JOIN_KIND_LEFT_ANTI, TOKEN_JOIN); }
 lateral{gap}view/{end}                    { return WITH_VALUE(flag, false, TOKEN_LATERAL_VIEW); }
 lateral{gap}view{gap}outer/{end}          { return WITH_VALUE(flag, true, TOKEN_LATERAL_VIEW); }
+unpivot{gap}exclude{gap}nulls/{end}       { return WITH_VALUE(flag, false, TOKEN_UNPIVOT); }
+unpivot{gap}include{gap}nulls/{end}       { return WITH_VALUE(flag, true, TOKEN_UNPIVOT); }
 group{gap}by/{end}                        { return TOKEN_GROUP_BY; }
 grouping{gap}sets/{end}                   { return TOKEN_GROUPING_SETS; }
-with{gap}rollup/{end}                     { return WITH_VALUE(name, "rollup", TOKEN_WITH_GROUPING); }
-with{gap}cube/{end}                       { return WITH_VALUE(name, "cube", TOKEN_WITH_GROUPING); }
+with{gap}(rollup|cube)/{end}              { if (!yyextra->after_operand || !yyextra->in_query) {
+                                                yyless(strlen("with")); /* it names a CTE */
+                                                return WITH_VALUE(flag, false, TOKEN_WITH);
+                                            }
+                                            bool is_cube = (yytext[yyleng - 1] | 0x20) == 'e';
+                                            return WITH_VALUE(name, is_cube ? "cube" : "rollup",
+                                                              TOKEN_WITH_GROUPING); }
 (order|sort){gap}by/{end}                 { return TOKEN_ORDER_BY; }
 cluster{gap}by/{end}                      { return TOKEN_CLUSTER_BY; }
 (partition|distribute){gap}by/{end}       { return TOKEN_PARTITION_BY; }
@@ -252,8 +269,8 @@ unbounded{gap}following/{end}             { return WITH_VALUE(bound, BOUND_KIND_
 current{gap}row/{end}                     { return WITH_VALUE(bound, BOUND_KIND_CURRENT_ROW, TOKEN_FIXED_BOUND); }
 
     /* ---- Literals and names ---- */
-interval({blank}*{amount}{blank}*{unit})+{to_unit}?/{end} { return TOKEN_INTERVAL; }
-interval{blank}+{unit}{to_unit}?/{end}    { return TOKEN_INTERVAL_TYPE; }
+interval({gap}?{amount}{gap}?{unit})+{to_unit}?/{end} { return TOKEN_INTERVAL; }
+interval{gap}{unit}{to_unit}?/{end}    { return TOKEN_INTERVAL_TYPE; }
 timestamp{gap}without{gap}time{gap}zone/{end} { return TOKEN_TIMESTAMP_NTZ; }
 {number}{suffix}?                         { if (yytext[0] != '.' || yyextra->previous != TOKEN_NAME) {
                                                 return TOKEN_NUMBER;
@@ -309,6 +326,29 @@ static bool takes_quantifier(int token) {
            token == TOKEN_LIKE;
 }
 
+/* Whether a query or a relation may start here. Before the query, a comma is one between columns. */
+static bool takes_rows(const Parser *parser) {
+    switch (parser->previous) {
+    case ',':
+        return parser->in_query;
+    case '(':
+    case ')':
+    case TOKEN_NAME:
+    case TOKEN_BY_NAME:
+    case TOKEN_FROM:
+    case TOKEN_JOIN:
+    case TOKEN_LATERAL:
+    case TOKEN_UNION:
+    case TOKEN_INTERSECT:
+    case TOKEN_EXCEPT:
+    case TOKEN_ALL:
+    case TOKEN_DISTINCT:
+        return true;
+    default:
+        return !parser->in_query;
+    }
+}
+
 static bool takes_type(int token) {
     return token == TOKEN_AS || token == TOKEN_DOUBLE_COLON || token == TOKEN_ARRAY_OPEN;
 }
@@ -350,6 +390,11 @@ int sql_yylex(YYSTYPE *value, Span *span, Parser *parser) {
     } else if (YY_START == COMMAND && !opens_command(token)) {
         BEGIN(INITIAL);
     }
+    if (token == TOKEN_FROM && parser->previous == ',') {
+        raise_error_at(parser->cx, *span, "TRAILING_COMMA_IN_SELECT",
+                       "A comma stands before FROM. Remove it, or add an item.");
+    }
+    parser->case_depth += (token == TOKEN_CASE) - (token == TOKEN_END);
     parser->in_query |= opens_query(token);
     if (token != TOKEN_NOT) { /* in `a NOT LIKE b`, LIKE still follows an operand */
         parser->after_operand = ends_operand(token);

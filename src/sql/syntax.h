@@ -20,7 +20,7 @@ typedef struct Parser {
     int previous;       /* token */
     bool after_operand; /* the previous token can end an expression or a table's name */
     bool in_query, in_hint;
-    int type_depth, comment_depth, state_before_comment;
+    int case_depth, type_depth, comment_depth, state_before_comment;
 
     Statement *statement; /* also holds the `columns` of a schema */
     Node *expression;
@@ -119,6 +119,10 @@ Node *syntax_subquery(Parser *parser, Node *query, TableAlias alias);
 Node *syntax_values(Parser *parser, NodeList rows, TableAlias alias);
 Node *syntax_lateral_view(Parser *parser, Node *input, Node *generator, bool outer,
                           TableAlias alias);
+Node *syntax_applied(Parser *parser, Node *operation, Node *input, TableAlias alias);
+Node *syntax_sample(Parser *parser, Node *part, Node *whole); /* with no `whole`, a percentage */
+Node *syntax_pivot(Parser *parser, NodeList aggregates, StringList columns, NodeList values);
+Node *syntax_unpivot_source(Parser *parser, NodeList columns, const char *name); /* or NULL */
 Node *syntax_join(Parser *parser, Node *left, const JoinStep *step);
 Node *syntax_select(Parser *parser, const Select *select, Node *where, NodeList keys, Node *having,
                     NodeList windows);

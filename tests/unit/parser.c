@@ -144,9 +144,7 @@ TEST(an_error_points_at_its_token) {
 
 TEST(what_only_spark_has_is_refused_by_name) {
     static char *const cases[][2] = {
-        {"SELECT * FROM t pivot (sum(b) FOR a IN (1))", "PIVOT is"},
-        {"SELECT * FROM t UNPIVOT INCLUDE NULLS (v FOR k IN (a))", "UNPIVOT is"},
-        {"SELECT * FROM t TABLESAMPLE (2 ROWS)", "TABLESAMPLE is"},
+        {"SELECT * FROM t TABLESAMPLE (2 PERCENT) REPEATABLE (1)", "REPEATABLE is"},
         {"SELECT s COLLATE utf8_lcase FROM t", "COLLATE is"},
         {"SELECT mode() WITHIN GROUP (ORDER BY a) FROM t", "WITHIN GROUP is"},
         {"SELECT transform(a, x -> x) FROM t", "lambda"},

@@ -91,6 +91,16 @@ TEST(a_random_key_is_drawn_once) {
     assert_null(strstr(strstr(sql, "rand(") + 1, "rand("));
 }
 
+TEST(no_aggregate_holds_a_random_call) {
+    const char *queries[] = {
+        "SELECT sum(rand() * age) s FROM users GROUP BY rand() < 0.5",
+        "SELECT max(age) FILTER (WHERE rand() < 1) m FROM users GROUP BY CUBE(city)"};
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        const char *sql = printed(cx, session_for_test(cx), "analyzed", queries[i]);
+        assert_true(strstr(sql, "rand(") > strstr(sql, "FROM ("));
+    }
+}
+
 TEST(nested_subqueries_do_not_double_the_text) {
     planlab_session *session = session_with_tables(cx);
     const char *query = "SELECT a FROM t";
@@ -131,6 +141,7 @@ int main(void) {
         cmocka_unit_test(the_sql_of_each_phase_gives_the_same_result),
         cmocka_unit_test(a_second_match_still_fails),
         cmocka_unit_test(a_random_key_is_drawn_once),
+        cmocka_unit_test(no_aggregate_holds_a_random_call),
         cmocka_unit_test(nested_subqueries_do_not_double_the_text),
         cmocka_unit_test(hints_name_the_joins_that_the_planner_chose),
         cmocka_unit_test(a_missing_spark_is_named),
