@@ -44,27 +44,42 @@ static const struct {
     size_t count;
     const char *template;
 } function_templates[] = {
+    {"any_value", 2, "any_value(#0)"},
+    {"array_agg", 1, "collect_list(@)"},
     {"bitwise_and", 2, "(#0 & #1)"},
     {"bitwise_not", 1, "~#0"},
     {"bitwise_or", 2, "(#0 | #1)"},
     {"bitwise_xor", 2, "(#0 ^ #1)"},
     {"bround", 1, "bround(@, 0)"},
+    {"date_add", 3, "timestampadd(@)"},
+    {"date_diff", 3, "timestampdiff(@)"},
+    {"dateadd", 3, "timestampadd(@)"},
+    {"datediff", 3, "timestampdiff(@)"},
     {"div", 2, "(#0 div #1)"},
     {"extract", 2, "extract(#0 FROM #1)"},
     {"first", 2, "first(#0)"},
+    {"first_value", 2, "first_value(#0)"},
+    {"from_unixtime", 1, "from_unixtime(@, yyyy-MM-dd HH:mm:ss)"},
     {"if", 3, "(IF(@))"},
     {"isnotnull", 1, "(#0 IS NOT NULL)"},
     {"isnull", 1, "(#0 IS NULL)"},
     {"last", 2, "last(#0)"},
+    {"last_value", 2, "last_value(#0)"},
     {"like", 2, "#0 LIKE #1"},
     {"like", 3, "#0 LIKE #1"},
     {"locate", 2, "locate(@, 1)"},
     {"log", 1, "LOG(E(), @)"},
+    {"lpad", 2, "lpad(@,  )"},
     {"ltrim", 2, "TRIM(LEADING #0 FROM #1)"},
+    {"months_between", 2, "months_between(@, true)"},
+    {"overlay", 3, "overlay(@, -1)"},
+    {"percentile", 2, "percentile(@, 1)"},
     {"positive", 1, "(+ #0)"},
     {"regexp_extract", 2, "regexp_extract(@, 1)"},
     {"regexp_replace", 3, "regexp_replace(@, 1)"},
+    {"replace", 2, "replace(@, )"},
     {"round", 1, "round(@, 0)"},
+    {"rpad", 2, "rpad(@,  )"},
     {"rtrim", 2, "TRIM(TRAILING #0 FROM #1)"},
     {"shiftleft", 2, "(#0 << #1)"},
     {"shiftright", 2, "(#0 >> #1)"},
@@ -75,6 +90,7 @@ static const struct {
     {"substr", 2, "substr(@, 2147483647)"},
     {"substring", 2, "substring(@, 2147483647)"},
     {"trim", 2, "TRIM(BOTH #0 FROM #1)"},
+    {"unix_timestamp", 1, "unix_timestamp(@, yyyy-MM-dd HH:mm:ss)"},
 };
 
 static const char *const in_capitals[] = {
@@ -119,7 +135,7 @@ static const char *spelling_of(const char *function) {
 static void add_call(Text *text, ParsedCall call) {
     for (size_t i = 0; i < COUNT_OF(function_templates); i++) {
         if (call.args.count == function_templates[i].count && !call.filter.count &&
-            call.name[0] == function_templates[i].function[0] &&
+            !call.distinct && call.name[0] == function_templates[i].function[0] &&
             strcmp(call.name, function_templates[i].function) == 0) {
             add_template(text, function_templates[i].template, call.args);
             return;

@@ -4,11 +4,18 @@
 
 /* The casts come first. */
 static const char *const names[] = {
-    "bigint",     "binary",     "boolean",          "date",      "decimal",  "double",      "float",
-    "int",        "smallint",   "string",           "timestamp", "tinyint",  "coalesce",    "div",
-    "equal_null", "explode",    "explode_outer",    "extract",   "grouping", "grouping_id", "if",
-    "ifnull",     "isnotnull",  "isnull",           "mod",       "negative", "nullif",      "nvl",
+    "bigint",     "binary",     "boolean",
+    "date",       "decimal",    "double",
+    "float",      "int",        "smallint",
+    "string",     "timestamp",  "tinyint",
+    "coalesce",   "decode",     "div",
+    "equal_null", "explode",    "explode_outer",
+    "extract",    "grouping",   "grouping_id",
+    "if",         "ifnull",     "isnotnull",
+    "isnull",     "mod",        "negative",
+    "nullif",     "nullifzero", "nvl",
     "nvl2",       "posexplode", "posexplode_outer",
+    "zeroifnull",
 };
 
 enum { CAST_COUNT = 12 };

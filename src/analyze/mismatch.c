@@ -34,7 +34,7 @@ void raise_mismatch(Context *cx, Node *expression) {
     if (expr->kind == NODE_TUPLE) {
         raise_error(cx, "UNSUPPORTED_DATATYPE",
                     "\"%s\" is a struct. One can stand only in comparisons with another of its "
-                    "length, and in IN, count, VALUES and GROUP BY.",
+                    "length, and in IN, count, VALUES and lists of keys.",
                     expression_name(cx, expr));
     }
     if (node_schemas[expr->kind].is_unresolved) {

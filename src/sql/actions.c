@@ -129,6 +129,26 @@ Node *syntax_call_with_from(Parser *parser, const char *name, NodeList args, Spa
     return make_unresolved_function(parser->cx, name, args);
 }
 
+/* `percentile_cont(p) WITHIN GROUP (ORDER BY x)` is `percentile(x, p)`. */
+Node *syntax_within_group(Parser *parser, const char *name, NodeList args, NodeList order,
+                          Node *filter) {
+    Context *cx = parser->cx;
+    if (!names_equal(name, "percentile_cont")) {
+        syntax_refuse(parser, cx->span, "Except after percentile_cont, WITHIN GROUP");
+    }
+    if (args.count != 1 || order.count != 1) {
+        raise_error(
+            cx, "INVALID_WITHIN_GROUP_EXPRESSION",
+            "`percentile_cont` takes one fraction and one key of ORDER BY, and no DISTINCT.");
+    }
+    const Node *by = order.items[0];
+    Node *one = make_literal(cx, value_decimal(1), type_decimal(1, 0));
+    Node *fraction =
+        by->sort_order.ascending ? args.items[0] : make_subtract(cx, one, args.items[0]);
+    return syntax_call(parser, "percentile", NODES(cx, by->sort_order.child, fraction), false,
+                       filter, false);
+}
+
 Node *syntax_item(Parser *parser, Node *expression) {
     return expression->kind == NODE_UNRESOLVED_ATTRIBUTE ||
                    expression->kind == NODE_NAMED_EXPRESSION
@@ -154,8 +174,8 @@ static Node *with_ordinals(Context *cx, Node *key, void *unused) {
     if (key->kind == NODE_LITERAL && key->type.kind == TYPE_INT) {
         return node_with_span(cx, make_ordinal(cx, key->literal.value.integer), key->span);
     }
-    bool holds_keys = key->kind == NODE_SORT_ORDER || key->kind == NODE_TUPLE ||
-                      key->kind == NODE_GROUPING_SET_LIST ||
+    bool holds_keys = (key->kind == NODE_SORT_ORDER && key->sort_order.child->kind != NODE_TUPLE) ||
+                      key->kind == NODE_TUPLE || key->kind == NODE_GROUPING_SET_LIST ||
                       (key->kind == NODE_UNRESOLVED_FUNCTION &&
                        (strcmp(key->unresolved_function.name, "rollup") == 0 ||
                         strcmp(key->unresolved_function.name, "cube") == 0));
@@ -167,6 +187,26 @@ static NodeList keys_with_ordinals(Context *cx, NodeList keys) {
         keys.items[i] = with_ordinals(cx, keys.items[i], NULL);
     }
     return keys;
+}
+
+/* The key `(a, b)` is the keys `a` and `b`. Within a tuple NULL is the least value, whatever the
+ * order says of a tuple that is NULL itself. */
+NodeList syntax_flat_keys(Parser *parser, NodeList keys) {
+    Context *cx = parser->cx;
+    NodeBuilder flat = {0};
+    FOR_EACH(key, keys) {
+        bool is_order = key->kind == NODE_SORT_ORDER;
+        const Node *tuple = is_order ? key->sort_order.child : key;
+        if (tuple->kind != NODE_TUPLE || !tuple->tuple.values.count) {
+            PUSH(cx, flat, key);
+            continue;
+        }
+        bool ascending = is_order && key->sort_order.ascending;
+        FOR_EACH(part, tuple->tuple.values) {
+            PUSH(cx, flat, is_order ? make_sort_order(cx, part, ascending, ascending) : part);
+        }
+    }
+    return node_list(flat);
 }
 
 /* ---- Relations ---- */
@@ -309,7 +349,7 @@ Node *syntax_select(Parser *parser, const Select *select, Node *where, NodeList 
 Node *syntax_order_by(Parser *parser, Node *query, NodeList order, NodeList windows) {
     Context *cx = parser->cx;
     Node *input = windows.count ? make_with_windows(cx, windows, query) : query;
-    return make_sort(cx, keys_with_ordinals(cx, order), input);
+    return make_sort(cx, syntax_flat_keys(parser, keys_with_ordinals(cx, order)), input);
 }
 
 Node *syntax_limited(Parser *parser, Node *query, Limits limits) {

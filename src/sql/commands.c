@@ -11,6 +11,10 @@ void syntax_create(Parser *parser, StatementKind kind, Span last) {
     if (kind == STATEMENT_CREATE_VIEW && !statement->query && !statement->format) {
         syntax_error(parser, last);
     }
+    if (statement->replace && statement->if_not_exists) {
+        raise_error_at(parser->cx, statement->name_span, "INVALID_STATEMENT_OR_CLAUSE",
+                       "OR REPLACE and IF NOT EXISTS contradict each other. Leave one out.");
+    }
     if (statement->query && statement->columns.count) {
         raise_error_at(parser->cx, statement->name_span, "INVALID_STATEMENT_OR_CLAUSE",
                        "With AS, the query decides the types of the columns. Leave the types out, "

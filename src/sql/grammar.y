@@ -38,6 +38,7 @@ int sql_yylex(SQL_YYSTYPE *value, Span *span, Parser *parser);
 #define START(list, item) do { memset(&(list), 0, sizeof(list)); PUSH(CX, list, item); } while (0)
 #define APPEND(list, from, item) do { (list) = (from); PUSH(CX, list, item); } while (0)
 #define LIST(builder) node_list(builder)
+#define KEYS(builder) syntax_flat_keys(parser, LIST(builder))
 #define FUNCTION(name, ...) make_unresolved_function(CX, name, NODES(CX, __VA_ARGS__))
 #define NOT_IF(negated, test) syntax_negate_if(parser, negated, test)
 #define QUERY(branches) syntax_query(parser, branches)
@@ -104,7 +105,8 @@ static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
 %token HAVING HINT_CLOSE HINT_OPEN IF_EXISTS IF_NOT_EXISTS IN INDEX INTERSECT IS LATERAL LIMIT
 %token LOCATION NATURAL NOT OFFSET ON OPTIONS OR ORDER_BY OVER PARTITION PARTITIONED_BY PARTITION_BY
 %token PIVOT PLACING POSITION PRECEDING REFRESH RESET SAME SET SHIFT_LEFT SHIFT_RIGHT SHIFT_UNSIGNED TABLE
-%token TABLESAMPLE TBLPROPERTIES TEXT THEN TRUNCATE UNCACHE UNEQUAL UNION USE USING VIEW WHEN WHERE WINDOW
+%token TABLESAMPLE TBLPROPERTIES TEXT THEN TRUNCATE UNCACHE UNEQUAL UNION USE USING VIEW WHEN WHERE
+%token WINDOW WITHIN_GROUP
 
 %type <node> query bare_query parenthesized_query organized_query ordered_query distributed_query
 %type <node> limit definition select item star where having window_definition hint
@@ -434,7 +436,7 @@ ordered_query:
 
 distributed_query:
   term PARTITION_BY expressions
-    { $$ = make_unresolved_hint(CX, "repartition", LIST($expressions), QUERY($term)); }
+    { $$ = make_unresolved_hint(CX, "repartition", KEYS($expressions), QUERY($term)); }
 ;
 
 limit: LIMIT expression { $$ = $expression; } | LIMIT_ALL { $$ = NULL; };
@@ -859,6 +861,10 @@ call:
 plain_call:
   name '(' optional_arguments ')' filter null_treatment
     { $$ = syntax_call(parser, $name, $optional_arguments, false, $filter, $null_treatment); }
+| name '(' optional_arguments ')' WITHIN_GROUP '(' ORDER_BY sort_items ')' filter
+    { $$ = syntax_within_group(parser, $name, $optional_arguments, LIST($sort_items), $filter); }
+| name '(' DISTINCT arguments ')' WITHIN_GROUP
+    { $$ = syntax_within_group(parser, $name, NO_NODES, NO_NODES, NULL); }
 | name '(' ALL arguments ')' filter null_treatment
     { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $null_treatment); }
 | name '(' DISTINCT arguments ')' filter null_treatment
@@ -898,13 +904,13 @@ window:
   name                                  { $$ = make_window_reference(CX, $name); }
 | '(' NAME ')'                          { $$ = make_window_reference(CX, $NAME); }
 | '(' CLUSTER_BY expressions frame ')'
-    { $$ = make_window_spec(CX, LIST($expressions), NO_NODES, $frame); }
+    { $$ = make_window_spec(CX, KEYS($expressions), NO_NODES, $frame); }
 | '(' partition_by order_by frame ')'
     { $$ = make_window_spec(CX, $partition_by, $order_by, $frame); }
 ;
 
-partition_by: %empty { $$ = NO_NODES; } | PARTITION_BY expressions { $$ = LIST($expressions); };
-order_by: %empty { $$ = NO_NODES; } | ORDER_BY sort_items { $$ = LIST($sort_items); };
+partition_by: %empty { $$ = NO_NODES; } | PARTITION_BY expressions { $$ = KEYS($expressions); };
+order_by: %empty { $$ = NO_NODES; } | ORDER_BY sort_items { $$ = KEYS($sort_items); };
 frame_unit: ROWS { $$ = FRAME_UNIT_ROWS; } | RANGE { $$ = FRAME_UNIT_PEERS; };
 
 frame:

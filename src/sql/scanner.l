@@ -32,7 +32,7 @@ enum { BYTE_ORDER_MARK = 0xFEFF };
 
 static Span matched_span(yyscan_t scanner);
 static bool takes_quantifier(int token);
-static bool takes_rows(const Parser *parser);
+static int values_or_name(const Parser *parser, bool row_follows);
 static bool takes_type(int token);
 %}
 
@@ -56,7 +56,7 @@ to_unit   {gap}to{gap}{unit}
 ends_item    {gap}?","|{gap}from{end}
 starts_row   {gap}([a-z0-9_`~]|[-+.][0-9.])|{gap}?[('"]
 continues    as|is|and|or|(not{blank}+)?(in|between|[ir]?like)|div|asc|desc|nulls|when|then|else|end
-follows_name {continues}|from|join|on|where|group|having|order|limit|union|intersect|except
+follows_name {continues}|for|from|join|on|where|group|having|order|limit|union|intersect|except
 
 %%
 
@@ -136,7 +136,11 @@ show{gap}(create|partitions|tblproperties|table|catalogs|current)/{end} { REFUSE
 desc(ribe)?{gap}(function|database|schema){blank}+/[a-z_`] { REFUSE("This kind of DESCRIBE"); }
 }
 repeatable/{gap}?"("{blank}*[0-9]         { return REFUSE_AFTER_OPERAND(NULL); }
-within{gap}group{blank}*/"("              { REFUSE("WITHIN GROUP"); }
+(primary|foreign){blank}+key/{end}        { if (!yyextra->in_query) {
+                                                REFUSE(NULL);
+                                            }
+                                            yyless(strlen("primary"));
+                                            return TOKEN_NAME; }
 clustered{gap}by/{end}                    { REFUSE(NULL); }
 collate/{gap}[a-z`]                       { return REFUSE_AFTER_OPERAND(NULL); }
 default/{gap}                             { return yyextra->in_query ? TOKEN_NAME
@@ -157,7 +161,11 @@ if{gap}not{gap}exists/{end}               { return TOKEN_IF_NOT_EXISTS; }
 partitioned{gap}by/{end}                  { return TOKEN_PARTITIONED_BY; }
 by{gap}name/{end}                         { return TOKEN_BY_NAME; }
 compute{gap}statistics({gap}noscan)?/{end} { return TOKEN_COMPUTE_STATISTICS; }
-for{gap}columns/{end}                     { return TOKEN_FOR_COLUMNS; }
+for{gap}columns/{end}                     { if (!yyextra->in_query) {
+                                                return TOKEN_FOR_COLUMNS;
+                                            }
+                                            yyless(strlen("for"));
+                                            return TOKEN_FOR; }
 for{gap}all{gap}columns/{end}             { return TOKEN_FOR_ALL_COLUMNS; }
 options/{gap}?"("                         { return AFTER_OPERAND(TOKEN_OPTIONS); }
 tblproperties/{gap}?"("                   { return AFTER_OPERAND(TOKEN_TBLPROPERTIES); }
@@ -225,8 +233,9 @@ all/{gap}?([,).=<>\[]|(from|as){end})     { return TOKEN_NAME; }
 end                                       { return yyextra->case_depth ? AFTER_OPERAND(TOKEN_END) : TOKEN_NAME; }
 limit/{ends_item}                         { return TOKEN_NAME; }
 offset/{ends_item}                        { return TOKEN_NAME; }
-values/{starts_row}                       { return takes_rows(yyextra) ? TOKEN_VALUES : TOKEN_NAME; }
-values/{gap}{follows_name}{end}           { return TOKEN_NAME; }
+values                                    { return values_or_name(yyextra, false); }
+values/{starts_row}                       { return values_or_name(yyextra, true); }
+values/{gap}{follows_name}{end}           { return values_or_name(yyextra, false); }
 any|some                                  { return AFTER_LIKE(TOKEN_ANY); }
 exists/{gap}?"("                          { return TOKEN_EXISTS; }
 position/{gap}?"("                        { return TOKEN_POSITION; }
@@ -248,6 +257,7 @@ lateral{gap}view{gap}outer/{end}          { return WITH_VALUE(flag, true, TOKEN_
 unpivot{gap}exclude{gap}nulls/{end}       { return WITH_VALUE(flag, false, TOKEN_UNPIVOT); }
 unpivot{gap}include{gap}nulls/{end}       { return WITH_VALUE(flag, true, TOKEN_UNPIVOT); }
 group{gap}by/{end}                        { return TOKEN_GROUP_BY; }
+within{gap}group{blank}*/"("              { return TOKEN_WITHIN_GROUP; }
 grouping{gap}sets/{end}                   { return TOKEN_GROUPING_SETS; }
 with{gap}(rollup|cube)/{end}              { if (!yyextra->after_operand || !yyextra->in_query) {
                                                 yyless(strlen("with")); /* it names a CTE */
@@ -326,26 +336,29 @@ static bool takes_quantifier(int token) {
            token == TOKEN_LIKE;
 }
 
-/* Whether a query or a relation may start here. Before the query, a comma is one between columns. */
-static bool takes_rows(const Parser *parser) {
+/* VALUES is a keyword where a query must start. Where one may, it depends on what follows. */
+static int values_or_name(const Parser *parser, bool row_follows) {
+    int if_row = row_follows ? TOKEN_VALUES : TOKEN_NAME;
     switch (parser->previous) {
-    case ',':
-        return parser->in_query;
-    case '(':
-    case ')':
-    case TOKEN_NAME:
-    case TOKEN_BY_NAME:
-    case TOKEN_FROM:
-    case TOKEN_JOIN:
-    case TOKEN_LATERAL:
     case TOKEN_UNION:
     case TOKEN_INTERSECT:
     case TOKEN_EXCEPT:
+        return TOKEN_VALUES;
+    case '(':
+    case TOKEN_FROM:
+    case TOKEN_JOIN:
+    case TOKEN_LATERAL:
     case TOKEN_ALL:
     case TOKEN_DISTINCT:
-        return true;
+        return if_row;
+    case ',': /* before the query, it stands between columns */
+        return parser->in_query ? if_row : TOKEN_NAME;
+    case ')':
+    case TOKEN_NAME:
+    case TOKEN_BY_NAME:
+        return parser->in_query ? if_row : TOKEN_VALUES;
     default:
-        return !parser->in_query;
+        return parser->in_query ? TOKEN_NAME : TOKEN_VALUES;
     }
 }
 

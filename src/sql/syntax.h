@@ -108,6 +108,9 @@ Node *syntax_case(Parser *parser, Node *operand, NodeList branches, Node *otherw
 Node *syntax_call(Parser *parser, const char *name, NodeList args, bool distinct, Node *filter,
                   bool ignore_nulls);
 Node *syntax_call_with_from(Parser *parser, const char *name, NodeList args, Span from);
+Node *syntax_within_group(Parser *parser, const char *name, NodeList args, NodeList order,
+                          Node *filter);
+NodeList syntax_flat_keys(Parser *parser, NodeList keys); /* of an order or a partitioning */
 Node *syntax_item(Parser *parser, Node *expression);
 Node *syntax_named(Parser *parser, Node *expression, const char *name);
 Node *syntax_in_query(Parser *parser, Node *value, Node *query);

@@ -37,6 +37,9 @@ static const char *const queries[] = {
     "t.age)",
     "SELECT * FROM (t JOIN t u USING (age, age)) v",
     "SELECT * FROM t, LATERAL (VALUES (age), (2.5))",
+    "SELECT * FROM t PIVOT (count(*) + (SELECT 1), max(amount + (SELECT 2)) FOR age IN (1, '2'))",
+    "SELECT * FROM t TABLESAMPLE (50 PERCENT) UNPIVOT ((v, w) FOR k IN ((age, age), (amount, "
+    "age)))",
     "SELECT (SELECT 1), NOT age IN (SELECT 2) FROM t GROUP BY age IN (SELECT 2), (SELECT 1) + age, "
     "(SELECT 1) - age",
 };
@@ -94,6 +97,7 @@ TEST(columns_are_named_as_in_spark) {
          "CASE WHEN (age = 1) THEN DATE '2020-01-02' END"},
         {"sqrt(round(age))", "SQRT(round(age, 0))"},
         {"trim(BOTH 'x' FROM substr(city, 2))", "TRIM(BOTH x FROM substr(city, 2, 2147483647))"},
+        {"lpad(replace(city, 'a'), 3)", "lpad(replace(city, a, ), 3,  )"},
         {"city || 'a'", "concat(city, a)"},
         {"age NOT IN (1, NULL)", "(NOT (age IN (1, NULL)))"},
         {"max(age) OVER ()",

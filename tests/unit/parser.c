@@ -151,6 +151,7 @@ TEST(what_only_spark_has_is_refused_by_name) {
         {"FROM t |> WHERE a", "Pipe syntax"},
         {"SELECT :a, ?", "parameter"},
         {"CREATE TABLE t (a INT DEFAULT 1)", "DEFAULT is"},
+        {"CREATE TABLE t (a INT, primary key (a))", "PRIMARY KEY is"},
         {"CREATE TABLE t LIKE u", "LIKE is"},
         {"CREATE TEMPORARY FUNCTION f() RETURN 1", "FUNCTION is"},
         {"delete FROM t", "DELETE is"},

@@ -36,6 +36,9 @@ static const char *const queries[] = {
     "array(a, b)[a - 1], trim(LEADING 'x' FROM `order`), `order` LIKE '#%' ESCAPE '#', (a IN (1, "
     "2)) IS NULL, "
     "date_add(HOUR, a, DATE '2020-01-01') - INTERVAL 1 DAY - INTERVAL 1 HOUR FROM t ORDER BY b",
+    "SELECT * FROM t PIVOT (sum(b) s, count(*) n FOR a IN (1 one, 2 two)) UNPIVOT ((s, n) FOR k IN "
+    "((one_s, one_n), (two_s, two_n))) ORDER BY ALL",
+    "SELECT a AS x, a AS y, upper('k'), count(*) FROM t GROUP BY CUBE(x, y, 'k') ORDER BY ALL",
     "SELECT a AS `a b`, b AS `a b`, 1 AS `select` FROM t ORDER BY -b LIMIT 2 OFFSET 1",
     "SELECT a FROM (SELECT DISTINCT a, `order` FROM t ORDER BY `order`, a LIMIT 3) ORDER BY a "
     "NULLS LAST",

@@ -19,6 +19,8 @@ TEST(views_are_checked_when_they_are_defined) {
     sql_error(cx, session, "UNRESOLVED_COLUMN", "CREATE TEMP VIEW v AS SELECT nme FROM users");
     sql_error(cx, session, "COLUMN_ALREADY_EXISTS", "CREATE TEMP VIEW v AS SELECT 1 AS a, 2 AS A");
     sql_error(cx, session, "CREATE_VIEW_COLUMN_ARITY_MISMATCH", "CREATE VIEW v (a, b) AS SELECT 1");
+    sql_error(cx, session, "INVALID_STATEMENT_OR_CLAUSE",
+              "CREATE OR REPLACE VIEW IF NOT EXISTS v AS SELECT 1");
     sql_error(cx, session, "PATH_NOT_FOUND",
               "CREATE TEMP VIEW v USING csv OPTIONS (path 'no/such.csv')");
     assert_string_equal(sql_rows(cx, session, "CREATE VIEW v (n) AS SELECT 1; DESCRIBE v"),
