@@ -159,6 +159,16 @@ class Queries(Expressions):
         text = Sql(f"(SELECT * EXCEPT (unused) FROM (SELECT 0 AS unused, * FROM (SELECT {key} AS {first}, ", *self.random.choice(forms), ")))")
         return text, [(first, key_type), (second, other)]
 
+    def reshaped(self, outer):
+        value = self.random.choice(["LONG", "STRING", "MONEY"])
+        if self.chance(0.5):
+            pivot = f" PIVOT ({'sum' if value == 'LONG' else 'max'}(c2) FOR c1 IN (1 AS one, 2 AS two, NULL AS other))"
+            columns = [("c0", "INT"), ("one", value), ("two", value), ("other", value)]
+            return Sql("(SELECT * FROM (", self.query(["INT", "INT", value], outer), ")", pivot, ")"), columns
+        unpivot = f" TABLESAMPLE (100 PERCENT) UNPIVOT {'INCLUDE NULLS ' * self.chance(0.5)}(v FOR name IN (c1, c2))"
+        columns = [("c0", "INT"), ("name", "STRING"), ("v", value)]
+        return Sql("(SELECT * FROM (", self.query(["INT", value, value], outer), ")", unpivot, ")"), columns
+
     def inner_with(self, outer):
         name, (text, columns) = self.alias(), self.derived(outer)
         around, self.ctes, self.budget = self.ctes, [(name, columns)], self.budget + 1
@@ -170,7 +180,8 @@ class Queries(Expressions):
         self.budget -= 1
         makers = {self.table: 60, self.cte: 90 * bool(self.ctes), self.constants: 6}
         if self.budget > 0:
-            makers |= {self.derived: 24, self.top_of_each_group: 4, self.shorthand: 4, self.inner_with: 2 * (not self.may_be_medium and not self.has_medium), self.merged_join: 4 * (not self.is_large)}
+            makers |= {self.derived: 24, self.top_of_each_group: 4, self.shorthand: 4, self.reshaped: 2}
+            makers |= {self.inner_with: 2 * (not self.may_be_medium and not self.has_medium), self.merged_join: 4 * (not self.is_large)}
         make = self.table if must_have_key else self.random.choices(list(makers), list(makers.values()))[0]
         (text, columns), alias = make(outer), self.alias()
         return Sql(text, f" {alias}"), [(f"{alias}.{name}", type_name) for name, type_name in columns]

@@ -61,9 +61,9 @@ class Finding:
 
     def report(self, seed):
         """Prints it as a case for tests/answers."""
+        print(f"# Seed {seed}: {self.kind} with {str(self.engines[1])[:300]}", flush=True)
         self.shrink_query()
         self.shrink_tables()
-        print(f"# Seed {seed}: {self.kind} with {str(self.engines[1])[:300]}")
         for side, reply in zip(("expected", "found"), self.replies(self.tables, [str(self.query)])[0]):
             print(f"# {side}: {json.dumps(reply, ensure_ascii=False)[:600]}")
         for statement in self.engines[0].definitions(self.tables, self.folder):

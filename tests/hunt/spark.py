@@ -2,11 +2,13 @@
 
 import logging
 import os
+import threading
 
 from answers import Refusal, rows_of
 from tables import MEDIUM
 from values import TYPES
 
+MOST_SECONDS = 10  # for a query
 SETTINGS = {
     "spark.master": "local[1]", "spark.driver.host": "127.0.0.1", "spark.driver.memory": "4g", "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF", "spark.sql.session.timeZone": "UTC",
@@ -54,6 +56,8 @@ class Spark:
         return [self.ask(query) for query in queries]
 
     def ask(self, query):
+        alarm = threading.Timer(MOST_SECONDS, self.spark.sparkContext.cancelAllJobs)
+        alarm.start()
         try:
             frame = self.spark.sql(query)
             types = [column.dataType.simpleString() for column in frame.schema]
@@ -62,3 +66,5 @@ class Spark:
         except Exception as error:  # noqa: BLE001 - whatever Spark refuses or fails on
             condition = getattr(error, "getCondition", lambda: None)()
             return Refusal((condition or type(error).__name__).split(".")[0])
+        finally:
+            alarm.cancel()

@@ -14,16 +14,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* ---- Failing an allocation ---- */
+/* ---- Failing an allocation. `fail_after` returns what was left of the last countdown. ---- */
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 
 /* Under ASan each allocation from an arena is a block of its own, and ASan reports the leaks. */
-static void fail_after(planlab_session *session, int64_t spared) {
-    memory_fail_after(session->session.memory, spared);
+static int64_t fail_after(planlab_session *session, int64_t spared) {
+    return memory_fail_after(session->session.memory, spared);
 }
-
-static bool has_failed(bool succeeded) { return !succeeded; }
 
 #else
 
@@ -31,12 +29,10 @@ static bool has_failed(bool succeeded) { return !succeeded; }
  * these functions, and keeps its own under a second name. */
 static _Atomic int64_t until_failure = -1;
 
-static void fail_after(planlab_session *session, int64_t spared) {
+static int64_t fail_after(planlab_session *session, int64_t spared) {
     (void)session;
-    until_failure = spared;
+    return atomic_exchange(&until_failure, spared);
 }
-
-static bool has_failed(bool succeeded) { return !succeeded || until_failure < 0; }
 
 static void *no_memory(void) {
     errno = ENOMEM;
@@ -156,7 +152,7 @@ static const struct Scenario {
      "EXCEPT SELECT 1, md5('a'), string(from_utc_timestamp('2020', 'Asia/Tokyo')) ORDER BY ALL",
      .setup = TABLE},
     {"several_threads", run,
-     "SELECT count(*), max(s) FROM (SELECT id % 70000 k, max(string(id)) s FROM range(140000) "
+     "SELECT count(*), max(s) FROM (SELECT id % 70000 k, sum(id) s FROM range(140000) "
      "GROUP BY 1) JOIN range(70000) ON k = id",
      .setup = "SET planlab.threads=3"},
     {"exchanges", run, SMALL,
@@ -248,8 +244,7 @@ static void fail_each_allocation(Context *cx, Trial *trial) {
         begin(cx, trial);
         fail_after(trial->session, spared);
         bool succeeded = try_scenario(trial);
-        failed = has_failed(succeeded);
-        fail_after(trial->session, -1);
+        failed = fail_after(trial->session, -1) < 0;
         finish(cx, trial, succeeded, "memory");
         assert_int_equal(files_in(cx, "/proc/self/fd").count, descriptors);
     }
