@@ -1,12 +1,9 @@
 /* The compression codecs of Parquet, as calls to their libraries. Sizes are below 2 GB. */
 #include "storage/parquet/codec.h"
 
-#include "base/system.h"
-
 #include <brotli/decode.h>
 #include <lz4.h>
 #include <snappy-c.h>
-#include <sys/uio.h>
 #include <zstd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -14,7 +11,6 @@
 typedef struct Decompression {
     Context *cx;
     CodecState *state;
-    CodecTimes *times;
     Bytes input;
     uint8_t *into;
     size_t size;
@@ -24,40 +20,11 @@ static _Noreturn void raise_no_memory(Context *cx) {
     raise_error(cx, "OUT_OF_MEMORY", "There is no memory left to decompress a Parquet page.");
 }
 
-/* snappy::RawUncompressToIOVec, which the library's C header leaves out. */
-bool snappy_uncompress_to_pieces(
-    const uint8_t *input, size_t size, const struct iovec *pieces,
-    size_t count) __asm__("_ZN6snappy20RawUncompressToIOVecEPKcmPK5iovecm");
-
-static bool snappy_by(bool uses_pieces, Decompression job) {
-    const char *input = (const char *)job.input.data;
-    size_t size = 0;
-    if (snappy_uncompressed_length(input, job.input.size, &size) != SNAPPY_OK || size != job.size) {
-        return false;
-    }
-    return uses_pieces
-               ? snappy_uncompress_to_pieces(job.input.data, job.input.size,
-                                             &(struct iovec){job.into, size}, 1)
-               : snappy_uncompress(input, job.input.size, (char *)job.into, &size) == SNAPPY_OK;
-}
-
-/* The library has two loops. The usual one is up to 1.5 times as fast on most data, and the other
- * twice as fast where values repeat their neighbours, as the keys of a clustered table do. So they
- * take turns at a column's first pages, and the one with the best time gets the rest. */
 static bool from_snappy(Decompression job) {
-    enum { TRIAL_PAGES = 6, SMALLEST_TRIAL = 16 << 10 };
-    CodecTimes *times = job.times;
-    if (!times || job.size < SMALLEST_TRIAL || times->pages >= TRIAL_PAGES) {
-        return snappy_by(times && times->best_speeds[1] > times->best_speeds[0], job);
-    }
-    bool uses_pieces = times->pages++ % 2;
-    int64_t start = clock_nanoseconds();
-    bool is_valid = snappy_by(uses_pieces, job);
-    float speed = (float)job.size / (float)(clock_nanoseconds() - start + 1);
-    if (speed > times->best_speeds[uses_pieces]) {
-        times->best_speeds[uses_pieces] = speed;
-    }
-    return is_valid;
+    size_t size = job.size;
+    return snappy_uncompress((const char *)job.input.data, job.input.size, (char *)job.into,
+                             &size) == SNAPPY_OK &&
+           size == job.size;
 }
 
 /* A page may hold several gzip members in a row. */
@@ -126,7 +93,8 @@ static bool from_lz4_hadoop(Decompression job) {
     return done == job.size && job.input.size == 0;
 }
 
-/* For this codec, parquet-mr writes Hadoop's frames and older parquet-cpp a bare block. */
+/* Under this codec's number, parquet-mr writes Hadoop's frames and older parquet-cpp a bare block.
+ */
 static bool from_lz4(Decompression job) { return from_lz4_hadoop(job) || from_lz4_raw(job); }
 
 static void free_zstd(void *context) { ZSTD_freeDCtx(context); }
@@ -162,7 +130,7 @@ bool codec_is_supported(int64_t codec) {
     return codec == CODEC_NONE || ((uint64_t)codec < COUNT_OF(codecs) && codecs[codec].decompress);
 }
 
-bool codec_decompress(Context *cx, CodecState *state, CodecTimes *times, int64_t codec, Bytes input,
-                      uint8_t *into, size_t size) {
-    return codecs[codec].decompress((Decompression){cx, state, times, input, into, size});
+bool codec_decompress(Context *cx, CodecState *state, int64_t codec, Bytes input, uint8_t *into,
+                      size_t size) {
+    return codecs[codec].decompress((Decompression){cx, state, input, into, size});
 }

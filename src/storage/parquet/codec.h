@@ -9,17 +9,11 @@ typedef struct CodecState {
     struct ZSTD_DCtx_s *zstd;
 } CodecState;
 
-/* What all threads have learned of one column of a file, for a codec that has two ways. */
-typedef struct CodecTimes {
-    atomic_uint pages;
-    _Atomic float best_speeds[2];
-} CodecTimes;
-
 const char *codec_name(int64_t codec);
 bool codec_is_supported(int64_t codec);
 
-/* False unless `input` yields exactly `size` bytes. `times` may be NULL. */
-bool codec_decompress(Context *cx, CodecState *state, CodecTimes *times, int64_t codec, Bytes input,
-                      uint8_t *into, size_t size);
+/* False unless `input` yields exactly `size` bytes. */
+bool codec_decompress(Context *cx, CodecState *state, int64_t codec, Bytes input, uint8_t *into,
+                      size_t size);
 
 #endif

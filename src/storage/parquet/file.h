@@ -2,7 +2,7 @@
 #ifndef PLANLAB_STORAGE_PARQUET_FILE_H
 #define PLANLAB_STORAGE_PARQUET_FILE_H
 
-#include "storage/parquet/codec.h"
+#include "storage/parquet/format.h"
 #include "storage/source.h"
 
 /* How a plain value becomes one of a vector. */
@@ -37,7 +37,6 @@ typedef struct Leaf {
     const uint8_t *empty_levels; /* for each list from the outermost, the level at which it is [] */
 
     bool trust_bounds, trust_signed_bounds; /* the two pairs of StoredStatistics */
-    CodecTimes *times;                      /* of its data pages */
 } Leaf;
 
 typedef struct ParquetFile {

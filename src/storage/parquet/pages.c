@@ -162,9 +162,8 @@ Bytes pages_read(Context *cx, Pages *pages, const Page *page, Buffer *buffer) {
         raise_bad_chunk(cx, pages, "a page's size is wrong");
     }
     uint8_t *body = memcpy(buffer_reserve(cx, buffer, page->size), levels.data, levels.size);
-    CodecTimes *times = page->kind == PAGE_DICTIONARY ? NULL : pages->leaf->times;
     if (page->size > levels.size &&
-        !codec_decompress(cx, &workspace->codec, times, codec, stored, body + levels.size,
+        !codec_decompress(cx, &workspace->codec, codec, stored, body + levels.size,
                           page->size - levels.size)) {
         raise_bad_chunk(cx, pages, string_format(cx, "a page is not valid %s", codec_name(codec)));
     }

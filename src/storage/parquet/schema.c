@@ -164,7 +164,6 @@ void parquet_read_schema(Context *cx, const char *path, ParquetFile *file) {
         Leaf *leaf = &file->leaves[i];
         leaf->name = string_copy_bytes(cx, (const char *)field->name.data, field->name.size);
         leaf->index = leaves;
-        leaf->times = NEW(cx, CodecTimes);
         file->columns[i] =
             (TableColumn){.name = leaf->name,
                           .type = read_column(cx, footer, field, json_array_get(fields, i), leaf),
