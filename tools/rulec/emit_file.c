@@ -246,9 +246,6 @@ const char *emit_rule_file(Compiler *compiler, Source *source, const char *symbo
     DeclarationList batches = {0};
     DeclarationList imports = {0};
     EACH(declaration, source->declarations) {
-        if (declaration->is_broken) {
-            continue;
-        }
         out->cx->span = declaration->name_span;
         if (declaration->is_extern && source->is_users) {
             PUSH(out->cx, imports, declaration);
@@ -272,7 +269,7 @@ const char *emit_rule_file(Compiler *compiler, Source *source, const char *symbo
 }
 
 static const Definition *own_definition(const Declaration *node, const Declaration *property) {
-    for (size_t i = 0; !node->is_broken && i < node->definitions.count; i++) {
+    for (size_t i = 0; i < node->definitions.count; i++) {
         if (same(node->definitions.items[i].name, property->name)) {
             return &node->definitions.items[i];
         }

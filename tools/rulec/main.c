@@ -112,6 +112,9 @@ static void compile_built_ins(Job *job) {
     Compiler *compiler = &job->compiler;
     Context *cx = compiler->cx;
     EACH(source, compiler->sources) { check_source(compiler, source); }
+    if (compiler->error_count) {
+        return;
+    }
     folder_create(cx, job->folder, 0777);
     write_if_changed(job, "nodes.h", emit_node_header(compiler));
     write_if_changed(job, "nodes.c", emit_node_source(compiler));

@@ -35,12 +35,10 @@ EXPORTED += planlab_* make_* derive_* fn_* node_* nodes_* rule_* list_* attempt_
 	arena_* array_grow raise_* warn text_* string_* type_* value_* map_get map_put
 PLUGIN_HEADERS += $(wildcard src/base/*.h src/types/*.h src/tree/*.h src/rewrite/*.h)
 
-# rulec leaves a file alone if its content stays the same. It leaves out only the declarations that
-# have mistakes, so `make -k` goes on without them.
-KEEP_GOING := $(findstring k,$(firstword -$(MAKEFLAGS)))
+# rulec leaves a file alone if its content stays the same.
 $(RULES_GEN)/.stamp: $(RULEC) $(RULE_FILES) $(RULE_FOLDERS) $(wildcard tools/*/*.mk src/*/*.mk)
 	@echo "rulec rules/"
-	@$(RULEC) -o $(@D) $(EXPORTED:%=--export '%') $(RULE_FILES) && touch $@ $(if $(KEEP_GOING),|| true)
+	@$(RULEC) -o $(@D) $(EXPORTED:%=--export '%') $(RULE_FILES) && touch $@
 
 $(RULES_GEN)/nodes.h $(RULE_SOURCES) $(EXPORTS): $(RULES_GEN)/.stamp ;
 

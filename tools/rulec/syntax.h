@@ -129,7 +129,7 @@ struct Declaration {
     const char *name;
     Span span, name_span;
     Source *source;
-    bool is_broken; /* it has a mistake, so no code is made for it */
+    bool is_broken; /* it has a mistake */
 
     bool is_extern;
     const char *c_name; /* of an extern; the C type of an opaque */
