@@ -169,13 +169,8 @@ const char *firing_fault(Context *cx, Phase phase, Node *matched, Node *result, 
 }
 
 static void add_tree(Text *text, const char *title, Node *node) {
-    const char *lines = NULL;
-    if (is_physical(node) && !node->is_valid) { /* its template relies on what it may lack */
-        lines = node_name(node);
-    } else {
-        bool is_tree = is_plan(node) && node->size <= SHOWN_NODES;
-        lines = is_tree ? plan_text(text->cx, node) : shown(text->cx, node);
-    }
+    bool is_tree = is_plan(node) && node->size <= SHOWN_NODES;
+    const char *lines = is_tree ? plan_text(text->cx, node) : shown(text->cx, node);
     text_format(text, "\n%s", title);
     for (int count = 0; *lines; count++) {
         size_t length = strcspn(lines, "\n");
@@ -198,7 +193,6 @@ void validate_firing(Context *cx, const Rule *rule, Phase phase, Node *matched, 
     text_format(&text, "The %s %s (", rule->is_strategy ? "strategy" : "rule", rule->name);
     text_add_printable(&text, rule->file, strlen(rule->file));
     text_format(&text, ":%d) made an invalid plan. %s", rule->line, fault);
-    tree_fault(cx, matched); /* marks it as valid */
     add_tree(&text, "It matched", matched);
     add_tree(&text, "and gave", result);
     raise_error_at(cx, (Span){0}, "PLAN_VALIDATION_FAILED_RULE_IN_BATCH", "%s", text_string(&text));

@@ -1,4 +1,5 @@
-/* One node on one line, by filling in its `shows` template. */
+/* One node on one line, by filling in its `shows` template. A user's rule may have made the node,
+ * so nothing is assumed of its fields beyond their types. */
 #include "sql/notation.h"
 
 #include "sql/pushed_filter.h"
@@ -101,8 +102,13 @@ static void add_named(Printer *printer, Node *named) {
 
 static void add_bare(Printer *printer, Node *named) { add_node(printer, definition_of(named)); }
 
-static void add_left(Printer *printer, Node *key) { add_node(printer, key->comparison.left); }
-static void add_right(Printer *printer, Node *key) { add_node(printer, key->comparison.right); }
+static void add_left(Printer *printer, Node *key) {
+    add_node(printer, is_comparison(key) ? key->comparison.left : key);
+}
+
+static void add_right(Printer *printer, Node *key) {
+    add_node(printer, is_comparison(key) ? key->comparison.right : key);
+}
 
 static void add_pushed(Printer *printer, Node *cond) { pushed_filter_add(printer->text, cond); }
 
@@ -122,6 +128,13 @@ static const struct ListStyle {
     {"schema", ",", add_typed},
 };
 
+static bool is_partition_column(const Node *scan, size_t position) {
+    const Table *table = scan->table_scan.table;
+    IntList ordinals = scan->table_scan.ordinals;
+    return position < ordinals.count && (uint64_t)ordinals.items[position] < table->column_count &&
+           table->columns[ordinals.items[position]].is_partition;
+}
+
 /* Those that the style shows: a source is handed only some filters, and reads no partition column.
  */
 static NodeList shown_items(Context *cx, Node *holder, NodeList items, Slice style) {
@@ -131,9 +144,7 @@ static NodeList shown_items(Context *cx, Node *holder, NodeList items, Slice sty
     }
     NodeBuilder shown = {0};
     for (size_t i = 0; i < items.count; i++) {
-        if (pushed ? is_pushed_filter(items.items[i])
-                   : !holder->table_scan.table->columns[holder->table_scan.ordinals.items[i]]
-                          .is_partition) {
+        if (pushed ? is_pushed_filter(items.items[i]) : !is_partition_column(holder, i)) {
             PUSH(cx, shown, items.items[i]);
         }
     }
@@ -384,8 +395,9 @@ static void add_in_notation(Printer *printer, Node *node) {
         add_node(printer, node->alias.child);
         text_add(text, " AS ");
         add_column(printer, node->alias.id, node->alias.name);
-    } else if (node->kind == NODE_CALL && node->call.function->operator&&
-                                          node->call.args.count <= 2) {
+    } else if (node->kind == NODE_CALL &&
+               node->call.function->operator&&(node->call.args.count == 1 ||
+                                               node->call.args.count == 2)) {
         add_call(printer, node);
     } else if (node_schemas[node->kind].shows) {
         fill(printer, node, node_schemas[node->kind].shows);

@@ -234,6 +234,10 @@ TEST(an_operator_that_could_not_run_is_refused) {
         {"strategy Bad { Join(k, on, l, r) => SortMergeJoin(k, [IsNull(c) for c in on], [], "
          "plan(l), plan(r)) }",
          "must equate something of the left input"},
+        {"strategy Bad { Join(k, _, l, r) => SortMergeJoin(k, [true], [], plan(l), plan(r)) }",
+         "SortMergeJoin [true], [true]"},
+        {"strategy Bad { Relation(t, c) => FileScan(t, c, [-7 for _ in c], [], []) }",
+         "`ordinals_in`"},
         {"strategy Bad { Aggregate(k, a, p) => HashAggregate(Final, k, a, [], plan(p)) }",
          "needs an Alias of a MergeCall"},
         {"strategy Bad { Aggregate(k, a, p) => HashAggregate(Complete, k, a, [], "
@@ -243,12 +247,20 @@ TEST(an_operator_that_could_not_run_is_refused) {
     for (size_t i = 0; i < COUNT_OF(breaches); i++) {
         planlab_session *session = session_with_rules(cx, breaches[i][0]);
         assert_succeeded(session, planlab_set(session, "planlab.validate", "false"));
-        const planlab_error *error =
-            sql_error(cx, session, "PLAN_VALIDATION_FAILED",
-                      "WITH t AS (SELECT age, rand(1) AS r FROM users) SELECT max(a.r) FROM t a "
-                      "JOIN (SELECT age FROM t) b USING (age)");
+        const char *sql =
+            "WITH t AS (SELECT age, rand(1) AS r FROM users) SELECT max(a.r) FROM t a "
+            "JOIN (SELECT age FROM t) b USING (age)";
+        const planlab_error *error = sql_error(cx, session, "PLAN_VALIDATION_FAILED", sql);
         assert_contains(error->message, "Bad (my.rules:1)");
         assert_contains(error->message, breaches[i][1]);
+
+        /* `why` shows what the rule made, however ill formed. */
+        Text report = text_make(cx);
+        planlab_output output = output_for_test(&report, PLANLAB_TABLE);
+        planlab_frame *frame = planlab_sql(session, sql);
+        assert_succeeded(session, planlab_why(frame, "Bad", &output));
+        planlab_frame_free(frame);
+        assert_contains(text_string(&report), breaches[i][1]);
     }
 }
 
