@@ -3,6 +3,10 @@
 #include "optimize/optimize.h"
 
 static Node *define(Context *cx, Node *named, Node *value) {
+    if (!is_named(named)) {
+        raise_error(cx, "INVALID_RULE_RESULT", "`define` needs a Column or an Alias, not a %s.",
+                    node_name(named));
+    }
     if (value == definition_of(named)) {
         return named;
     }

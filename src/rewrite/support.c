@@ -41,6 +41,11 @@ TypeList rule_column_types(Context *cx, const Table *table) {
     return types;
 }
 
+bool rule_is_partition(Context *cx, const Table *table, int64_t ordinal) {
+    (void)cx;
+    return table_is_partition(table, ordinal);
+}
+
 Node *rule_error(Context *cx, const char *class_name, const char *message, Node *place) {
     bool has_span = place && place->span.end > place->span.start;
     raise_error_at(cx, has_span ? place->span : cx->span, class_name, "%s", message);

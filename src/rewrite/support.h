@@ -165,5 +165,6 @@ bool rule_resolved(Context *cx, Node *node);
 NodeList rule_holder(Context *cx);
 int64_t rule_tree_size(Context *cx, Node *node);
 TypeList rule_column_types(Context *cx, const struct Table *table);
+bool rule_is_partition(Context *cx, const struct Table *table, int64_t ordinal);
 
 #endif

@@ -1,6 +1,7 @@
 /* What each firing must preserve. What each kind of node demands is in rules/validity.rules. */
 #include "rewrite/validate.h"
 
+#include "base/map.h"
 #include "sql/notation.h"
 #include "tree/fields.h"
 #include "tree/properties.h"
@@ -76,6 +77,21 @@ static const char *scope_fault(Context *cx, NodeList strays) {
                         : NULL;
 }
 
+/* The columns that one input takes from another. Only a dependent right side may. */
+static NodeList borrowed_columns(Context *cx, Node *plan) {
+    NodeList inputs = node_inputs(cx, plan);
+    bool may_depend = plan->kind == NODE_DEPENDENT_JOIN || plan->kind == NODE_MARK_JOIN;
+    NodeBuilder free = {0};
+    ColumnSet produced = {0};
+    for (size_t i = 0; i < inputs.count; i++) {
+        FOR_EACH(column, i > 0 && may_depend ? NO_NODES : plan_free_columns(cx, inputs.items[i])) {
+            PUSH(cx, free, column);
+        }
+        column_set_add_all(cx, &produced, plan_output_set(cx, inputs.items[i]));
+    }
+    return columns_within(cx, node_list(free), produced);
+}
+
 /* Only an enclosing query can supply the columns that an operator's inputs lack. A physical
  * operator has none around it. */
 static const char *capture_fault(Context *cx, Node *plan) {
@@ -83,11 +99,20 @@ static const char *capture_fault(Context *cx, Node *plan) {
         return scope_fault(cx, plan_free_columns(cx, plan));
     }
     NodeList strays = columns_within(cx, plan_free_columns(cx, plan), plan_output_set(cx, plan));
-    if (plan->kind == NODE_JOIN && !strays.count) {
-        strays = columns_within(cx, plan_free_columns(cx, plan->join.right),
-                                plan_output_set(cx, plan->join.left));
+    return scope_fault(cx, strays.count ? strays : borrowed_columns(cx, plan));
+}
+
+/* Columns are told apart by their ids. */
+static const char *repetition_fault(Context *cx, Node *plan) {
+    ColumnSet seen = {0};
+    FOR_EACH(column, plan_output(cx, plan)) {
+        if (column_set_has(seen, column->column.id)) {
+            return string_format(cx, "The %s yields %s twice; `fresh` gives a column a new id.",
+                                 node_name(plan), shown(cx, column));
+        }
+        column_set_add(cx, &seen, column->column.id);
     }
-    return scope_fault(cx, strays);
+    return NULL;
 }
 
 /* Each node is checked once, so a firing costs as much as the nodes that it made. */
@@ -108,7 +133,8 @@ const char *tree_fault(Context *cx, Node *node) {
         fault = node_resolved(node) ? shape_fault(cx, node) : untyped_fault(cx, node);
     }
     if (!fault && is_plan(node)) {
-        fault = capture_fault(cx, node);
+        fault = repetition_fault(cx, node);
+        fault = fault ? fault : capture_fault(cx, node);
     }
     node->is_valid = !fault;
     return fault;
@@ -132,6 +158,58 @@ static const char *expression_fault(Context *cx, Node *matched, Node *result, No
         strays = nodes_remove(cx, strays, plan_output(cx, input));
     }
     return scope_fault(cx, strays);
+}
+
+typedef struct DefinedCte {
+    int64_t id;
+    const struct DefinedCte *outer;
+} DefinedCte;
+
+/* The plan that one of the last two stands for is a label, and so no child. */
+static bool may_read_cte(const Node *node) {
+    return node_contains_kind(node, NODE_CTE_REFERENCE) ||
+           node_contains_kind(node, NODE_CTE_SCAN) || node_contains_kind(node, NODE_PLAN_LATER) ||
+           node_contains_kind(node, NODE_RUNNING_PLAN);
+}
+
+/* Adds the readers of CTEs that the tree doesn't define for them. The nodes of each pair here
+ * have fields of the same types. */
+static void add_free_readers(Context *cx, NodeBuilder *readers, Node *node,
+                             const DefinedCte *defined) {
+    check_stack(cx);
+    if (node->kind == NODE_CTE_REFERENCE || node->kind == NODE_CTE_SCAN) {
+        while (defined && defined->id != node->cte_reference.id) {
+            defined = defined->outer;
+        }
+        if (!defined) {
+            PUSH(cx, *readers, node);
+        }
+    } else if (node->kind == NODE_WITH_CTE || node->kind == NODE_WITH_CTE_EXEC) {
+        add_free_readers(cx, readers, node->with_cte.definition, defined);
+        add_free_readers(cx, readers, node->with_cte.body,
+                         &(DefinedCte){node->with_cte.id, defined});
+    } else if (node->kind == NODE_PLAN_LATER || node->kind == NODE_RUNNING_PLAN) {
+        add_free_readers(cx, readers, node->plan_later.logical, defined);
+    } else if (may_read_cte(node)) {
+        FOR_EACH(child, node_children(cx, node)) { add_free_readers(cx, readers, child, defined); }
+    }
+}
+
+/* Of the CTEs that are defined further up, a result may read only those that were read before. */
+static const char *cte_fault(Context *cx, Node *matched, Node *result) {
+    NodeBuilder before = {0};
+    NodeBuilder after = {0};
+    add_free_readers(cx, &before, matched, NULL);
+    add_free_readers(cx, &after, result, NULL);
+    Map known = {0};
+    FOR_EACH(reader, node_list(before)) { map_put(cx, &known, reader->cte_reference.id, reader); }
+    FOR_EACH(reader, node_list(after)) {
+        if (!map_get(&known, reader->cte_reference.id)) {
+            return string_format(cx, "%s reads a CTE that is not defined there.",
+                                 shown(cx, reader));
+        }
+    }
+    return NULL;
 }
 
 static const char *plan_fault(Context *cx, Phase phase, Node *matched, Node *result) {
@@ -161,6 +239,7 @@ const char *firing_fault(Context *cx, Phase phase, Node *matched, Node *result, 
         return NULL;
     }
     const char *fault = tree_fault(cx, result);
+    fault = fault ? fault : cte_fault(cx, matched, result);
     if (fault) {
         return fault;
     }

@@ -129,10 +129,9 @@ static const struct ListStyle {
 };
 
 static bool is_partition_column(const Node *scan, size_t position) {
-    const Table *table = scan->table_scan.table;
     IntList ordinals = scan->table_scan.ordinals;
-    return position < ordinals.count && (uint64_t)ordinals.items[position] < table->column_count &&
-           table->columns[ordinals.items[position]].is_partition;
+    return position < ordinals.count &&
+           table_is_partition(scan->table_scan.table, ordinals.items[position]);
 }
 
 /* Those that the style shows: a source is handed only some filters, and reads no partition column.

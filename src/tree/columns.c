@@ -61,10 +61,6 @@ ColumnSet plan_output_set(Context *cx, Node *plan) {
     RETURN_CACHED(cx, plan, PROPERTY_OUTPUT_SET, output_set, derive_output_set(cx, plan));
 }
 
-static bool is_named(const Node *node) {
-    return node->kind == NODE_COLUMN || node->kind == NODE_ALIAS;
-}
-
 static const char *name_of(const Node *named) {
     return named->kind == NODE_ALIAS ? named->alias.name : named->column.name;
 }
@@ -273,7 +269,9 @@ static NodeList derive_free_columns(Context *cx, Node *plan) {
     FOR_EACH(input, node_inputs(cx, plan)) {
         column_set_add_all(cx, &uses.set, plan_output_set(cx, input));
     }
-    if (is_physical(plan)) { /* a scan tests the columns that it defines */
+    bool reads_table =
+        is_table_scan(plan) || plan->kind == NODE_INDEX_SCAN || plan->kind == NODE_INDEX_JOIN;
+    if (reads_table) { /* it tests the columns that it defines */
         FOR_EACH_FIELD_IN(field, plan, node_schemas[plan->kind].column_fields) {
             column_set_add_all(cx, &uses.set, column_set_of(cx, node_field_nodes(plan, field)));
         }

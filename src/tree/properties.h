@@ -14,6 +14,10 @@
 NodeList plan_output(Context *cx, Node *plan);
 ColumnSet plan_output_set(Context *cx, Node *plan);
 
+static inline bool is_named(const Node *node) {
+    return node->kind == NODE_COLUMN || node->kind == NODE_ALIAS;
+}
+
 /* The id of a Column or an Alias. */
 static inline int64_t column_id(const Node *named) {
     return named->kind == NODE_ALIAS ? named->alias.id : named->column.id;

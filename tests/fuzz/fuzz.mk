@@ -1,4 +1,4 @@
-# The long hunts: libFuzzer on the four parsers, random queries, and ThreadSanitizer.
+# The long hunts: libFuzzer on the four parsers, random queries, wrong rules, and ThreadSanitizer.
 
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS := sql rules csv parquet
@@ -11,15 +11,19 @@ fuzz_flags := -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=
 $(OBJ)/src/storage/%.o $(OBJ)/src/sql/%.o $(OBJ)/src/types/%.o: private fuzz_flags := \
 	$(filter-out %=trace-cmp,$(fuzz_flags))
 
-.PHONY: fuzz fuzz-parsers fuzz-threads
+.PHONY: fuzz fuzz-mistakes fuzz-parsers fuzz-threads
 fuzz: all ## hunt for crashes and wrong answers, for about an hour
 	@tools/deps install build test fuzz
 	$(MAKE) fuzz-queries
 	$(MAKE) fuzz-threads MODE=thread
+	$(MAKE) fuzz-mistakes MODE=sanitize
 	$(MAKE) fuzz-parsers MODE=fuzz CC=clang
 
 fuzz-threads: $(BUILD)/bin/planlab $(BUILD)/tests/detours run-answers run-codegen run-frames
 	tests/hunt/hunt.py $(BUILD) --seed 100 --queries 2000 --compiled 0.1 --large 0.2
+
+fuzz-mistakes: $(BUILD)/bin/planlab
+	tests/fuzz/mistakes.py $< --rules 2000
 
 fuzz-parsers: $(FUZZ_TARGETS:%=fuzz-parser-%)
 

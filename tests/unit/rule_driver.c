@@ -230,6 +230,25 @@ TEST(an_operator_that_could_not_run_is_refused) {
         {"rule Bad { Project(e, CteReference(i, n, _)) => Project(e, CteReference(i, n, refs(e))) "
          "}",
          "The WithCte is ill formed"},
+        {"rule Bad { Join(k, on @ [_], l, r) => Join(k, [], Filter(on, l), r) }",
+         "which no input produces"},
+        {"rule Bad { Join(k, on @ [_], l, r) => Join(k, [], l, Filter(on, r)) }",
+         "which no input produces"},
+        {"rule Bad { WithCte(_, _, _, body) => body }", "reads a CTE that is not defined"},
+        {"rule Bad { Aggregate(k, a, p @ Join) => Aggregate(k, a, Repartition(1, a, p)) }",
+         "needs a plain value"},
+        {"strategy Bad { WithCte(i, n, d, b) => WithCteExec(i + 1, n, plan(d), plan(b)) }",
+         "reads a CTE that is not defined"},
+        {"strategy Bad { Aggregate(k, a @ [n], p) => HashAggregate(Complete, k, a, [], "
+         "ExpandExec([Row([column(n)])], [column(n)], [], plan(p))) }",
+         "which no input produces"},
+        {"rule Bad { Aggregate(k, a @ [n], p) => Project([column(n)], Aggregate(k, a + a, p)) }",
+         "twice; `fresh`"},
+        {"strategy Bad { r @ Relation(t, c @ [a, ...]) => FileScan(t, c, ordinals_in(r, c), "
+         "[IsNull(a)], []) }",
+         "uses partition columns alone"},
+        {"strategy Bad { CteReference(i, n, c) => CteScan(i + 1, n, c) }",
+         "reads a CTE that is not defined"},
         {"strategy Bad { Relation(t, c) => FileScan(t, c, [], [], []) }", "`ordinals_in`"},
         {"strategy Bad { Join(k, on, l, r) => SortMergeJoin(k, [IsNull(c) for c in on], [], "
          "plan(l), plan(r)) }",
@@ -269,6 +288,7 @@ TEST(a_rule_that_breaks_down_is_named) {
         {"rule A { Limit(n, p) when f(n) > 0 => p }\nfn f(n: Int): Int = 1 + f(n)",
          "ran out of stack"},
         {"rule A { Limit(n, p) => at([p], n) }", "item 3 of a list of 1"},
+        {"rule A { Limit(_, p) => Project(define([false], [false]), p) }", "not a Literal"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         planlab_session *session = session_with_rules(cx, faults[i][0]);
