@@ -59,6 +59,8 @@ class Expressions:
             wanted = types.get(wanted, wanted)
             if name not in named or not name:
                 named[name] = self.constant(wanted) if is_constant else self.expression(wanted, scope, depth - 1, subquery)
+                if name and re.search(r"SELECT.*(rand|TABLESAMPLE)", str(named[name])):  # its copies could differ
+                    named[name] = self.expression(wanted, scope, depth - 1)
             parts += [named[name], after]
         return Sql(*parts, type_name=type_name)
 

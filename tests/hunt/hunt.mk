@@ -8,7 +8,7 @@ check-hunt: $(HUNTED)
 	tests/hunt/hunt.py $(BUILD) --queries 2000
 
 fuzz-queries: $(HUNTED)
-	tests/hunt/hunt.py $(BUILD) --seed 1000 --queries 200000 --large 0.02
+	tests/hunt/hunt.py $(BUILD) --seed 1000 --queries 200000 --large 0.01 --compiled 0.025
 
 $(OBJ)/tests/hunt/detours.o: private CPPFLAGS += -Itests
 $(OBJ)/tests/hunt/detours.o: | $(BUILD)/tests/libinternal.so

@@ -145,6 +145,12 @@ TEST(a_full_disk_is_named_and_leaves_the_old_page) {
     assert_int_equal(files_in(cx, folder).count, 1);
 }
 
+TEST(a_closed_pipe_ends_an_endless_query) {
+    const char *script =
+        "\"$0\" run --format csv 'SELECT * FROM range(1000000000000000)' | head -n 3";
+    assert_string_equal(assert_status(in_shell(cx, script, ""), 0), "id\n0\n1\n");
+}
+
 TEST(a_signal_leaves_no_scratch_folder_behind) {
     const char *folder = scratch_folder(cx);
     const char *submit = "#!/bin/sh\nkill $PPID\n";
@@ -181,6 +187,7 @@ int main(void) {
         cmocka_unit_test(rules_are_listed_by_batch_or_glob),
         cmocka_unit_test(wrong_usage_names_its_cause),
         cmocka_unit_test(a_full_disk_is_named_and_leaves_the_old_page),
+        cmocka_unit_test(a_closed_pipe_ends_an_endless_query),
         cmocka_unit_test(a_signal_leaves_no_scratch_folder_behind),
         cmocka_unit_test(own_data_replaces_the_samples),
     };

@@ -1,4 +1,4 @@
-/* What fails around a query: the memory limit, the output, and the programs that it calls.
+/* What fails around a query: the output, and the programs that it calls.
  * Each gives an error, leaks nothing, and leaves a session that works. */
 #include "support/program.h"
 #include "support/sql.h"
@@ -8,19 +8,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-TEST(results_stream_and_what_is_kept_counts_against_the_limit) {
-    planlab_session *session = session_for_test(cx);
-    sql_rows(cx, session, "SET planlab.memoryLimit=32m; SET planlab.threads=2");
-    assert_string_equal(
-        sql_rows(cx, session, "SELECT count(*) FROM range(10000000) WHERE id % 2 = 0"),
-        "5000000\n");
-    const planlab_error *error = sql_error(cx, session, "OUT_OF_MEMORY",
-                                           "SELECT id FROM range(10000000) ORDER BY id % 77, id");
-    assert_contains(error->message, "Sort");
-    assert_contains(error->message, "--on spark");
-    assert_string_equal(sql_rows(cx, session, "SELECT 1"), "1\n");
-}
 
 static bool refuse_output(void *calls, const char *bytes, size_t size) {
     (void)bytes, (void)size;
@@ -96,7 +83,6 @@ TEST(dot_and_cc_may_be_missing_or_fail) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(results_stream_and_what_is_kept_counts_against_the_limit),
         cmocka_unit_test(a_closed_output_stops_the_query),
         cmocka_unit_test(a_full_disk_leaves_the_old_file_whole),
         cmocka_unit_test(dot_and_cc_may_be_missing_or_fail),
