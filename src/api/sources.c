@@ -2,7 +2,7 @@
 #include "api/builder.h"
 
 #include "api/arrow.h"
-#include "storage/catalog.h"
+#include "session/statements.h"
 
 static ColumnDefinitions schema_of(Context *cx, const char *text) {
     cx->session->activity = ACTIVITY_PARSING;
@@ -15,11 +15,7 @@ static Node *build_read(Builder *builder, const planlab_frame *frame) {
     Context *cx = builder->cx;
     const Recipe *recipe = &frame->recipe;
     ColumnDefinitions schema = schema_of(cx, recipe->detail);
-    TableColumn *columns = NEW_ARRAY(cx, TableColumn, schema.count);
-    for (size_t i = 0; i < schema.count; i++) {
-        columns[i] = (TableColumn){
-            .name = schema.items[i].name, .type = schema.items[i].type, .nullable = true};
-    }
+    TableColumn *columns = columns_of_files(cx, schema);
     size_t count = recipe->list.count / 2;
     Options options = {.keys = NEW_ARRAY(cx, const char *, count),
                        .values = NEW_ARRAY(cx, const char *, count),

@@ -17,6 +17,9 @@
 #define ALWAYS_INLINE static inline
 #endif
 
+/* A word with this in all eight bytes, for working on them at once. */
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -1,6 +1,8 @@
 /* Flushing, colours, and figures as people read them. */
 #include "render/output.h"
 
+#include "base/system.h"
+
 #include <errno.h>
 
 void output_flush(const Output *output, Text *text) {
@@ -8,9 +10,9 @@ void output_flush(const Output *output, Text *text) {
     text->length = 0;
     errno = 0;
     if (length && !output->write(output->state, text->data, length)) {
-        raise_error_at(
-            text->cx, (Span){0}, errno == ENOMEM ? "OUT_OF_MEMORY" : "FAILED_WRITE_OUTPUT",
-            "Can't write the output%s%s.", errno ? ": " : "", errno ? strerror(errno) : "");
+        raise_error_at(text->cx, (Span){0}, class_of_errno("FAILED_WRITE_OUTPUT"),
+                       "Can't write the output%s%s.", errno ? ": " : "",
+                       errno ? strerror(errno) : "");
     }
 }
 

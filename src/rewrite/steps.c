@@ -49,9 +49,13 @@ Step pattern_step(Context *cx, ActiveRule **rules, size_t count) {
     step.rules = NEW_ARRAY(cx, RuleEntry, ends[NODE_KIND_COUNT]);
     for (size_t i = 0; i < count; i++) {
         const Rule *rule = rules[i]->rule;
+        if (!rule->root_count) {
+            continue;
+        }
+        RuleEntry entry = {kinds_needed(rule->pattern), rule->is_users ? NULL : rule->match,
+                           rules[i]};
         for (size_t j = 0; j < rule->root_count; j++) {
-            step.rules[ends[rule->roots[j]]++] = (RuleEntry){
-                kinds_needed(rule->pattern), rule->is_users ? NULL : rule->match, rules[i]};
+            step.rules[ends[rule->roots[j]]++] = entry;
         }
     }
     step.in_expressions = kinds_in_expressions(&step.roots);

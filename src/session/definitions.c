@@ -67,6 +67,15 @@ static const size_t *move_partitions_last(Context *cx, const Statement *statemen
     return positions;
 }
 
+TableColumn *columns_of_files(Context *cx, ColumnDefinitions declared) {
+    TableColumn *columns = NEW_ARRAY(cx, TableColumn, declared.count);
+    for (size_t i = 0; i < declared.count; i++) {
+        const ColumnDefinition *column = &declared.items[i];
+        columns[i] = (TableColumn){.name = column->name, .type = column->type, .nullable = true};
+    }
+    return columns;
+}
+
 static FileDefinition files_of(Context *cx, const Statement *statement,
                                ColumnDefinitions declared) {
     size_t count = statement->options.count;
@@ -77,13 +86,8 @@ static FileDefinition files_of(Context *cx, const Statement *statement,
         options.keys[i] = statement->options.items[i].key;
         options.values[i] = statement->options.items[i].value;
     }
-    TableColumn *columns = NEW_ARRAY(cx, TableColumn, declared.count);
-    for (size_t i = 0; i < declared.count; i++) {
-        const ColumnDefinition *column = &declared.items[i];
-        columns[i] = (TableColumn){.name = column->name, .type = column->type, .nullable = true};
-    }
-    return (FileDefinition){option_get(options, "path"), statement->format, options, columns,
-                            declared.count};
+    return (FileDefinition){option_get(options, "path"), statement->format, options,
+                            columns_of_files(cx, declared), declared.count};
 }
 
 /* The columns of the statement's query, under the names that the statement gives them. */

@@ -13,6 +13,9 @@ const Statement *statements_run_to_last(Context *cx, const char *script);
 /* The start of the journey of the query that a statement holds; raises if it holds none. */
 Journey statement_journey(Context *cx, const Statement *statement);
 
+/* A file may hold NULL in any column, whatever is declared. */
+TableColumn *columns_of_files(Context *cx, ColumnDefinitions declared);
+
 /* ---- Private to this folder ---- */
 
 CatalogEntry entry_named(Context *cx, const Statement *statement); /* raises if there is none */

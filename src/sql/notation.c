@@ -79,6 +79,11 @@ const char *value_text(Context *cx, Type type, Value value) {
     return text_string(&text);
 }
 
+static bool is_operator_call(const Node *node) {
+    const char *sign = node->kind == NODE_CALL ? node->call.function->operator: NULL;
+    return sign && (node->call.args.count == 1 || node->call.args.count == 2);
+}
+
 static void add_call(Printer *printer, Node *call) {
     NodeList args = call->call.args;
     const char *sign = call->call.function->operator;
@@ -394,9 +399,7 @@ static void add_in_notation(Printer *printer, Node *node) {
         add_node(printer, node->alias.child);
         text_add(text, " AS ");
         add_column(printer, node->alias.id, node->alias.name);
-    } else if (node->kind == NODE_CALL &&
-               node->call.function->operator&&(node->call.args.count == 1 ||
-                                               node->call.args.count == 2)) {
+    } else if (is_operator_call(node)) {
         add_call(printer, node);
     } else if (node_schemas[node->kind].shows) {
         fill(printer, node, node_schemas[node->kind].shows);

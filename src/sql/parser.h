@@ -3,9 +3,7 @@
 #define PLANLAB_SQL_PARSER_H
 
 #include "tree/node.h"
-
-/* The `c` of `a.b.c`. */
-static inline const char *last_part(StringList name) { return name.items[name.count - 1]; }
+#include "types/table.h"
 
 /* The parts of `(a, b)`, or just `a`. */
 static inline NodeList tuple_parts(Context *cx, Node *parsed) {

@@ -11,6 +11,7 @@
 
 %{
 #include "sql/grammar.h"
+#include "types/characters.h"
 
 #include <utf8proc.h>
 
@@ -415,14 +416,6 @@ int sql_yylex(YYSTYPE *value, Span *span, Parser *parser) {
     return parser->previous = token;
 }
 
-static bool is_beyond_ascii(const char *text, size_t length) {
-    char all_bits = 0;
-    for (size_t at = 0; at < length; at++) {
-        all_bits |= text[at];
-    }
-    return all_bits & 0x80;
-}
-
 /* Text pasted from a page may hold Unicode's other spaces. Each becomes as many plain ones as it has
  * bytes, so no offset moves; strings and quoted names are read from the original text. */
 static void blank_out_wide_spaces(char *text, size_t length) {
@@ -444,7 +437,7 @@ void parser_run(Parser *parser) {
     char *buffer = allocate(parser->cx, parser->length + 3);
     memcpy(buffer, parser->text, parser->length);
     memcpy(buffer + parser->length, "\n\0", 3);
-    parser->is_beyond_ascii = is_beyond_ascii(buffer, parser->length);
+    parser->is_beyond_ascii = !bytes_are_ascii(buffer, parser->length);
     if (parser->is_beyond_ascii) {
         blank_out_wide_spaces(buffer, parser->length);
     }

@@ -9,8 +9,6 @@
 #include <immintrin.h>
 #endif
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 ALWAYS_INLINE uint64_t word_at(const void *bytes) {
     uint64_t word = 0;
     memcpy(&word, bytes, sizeof word);

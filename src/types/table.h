@@ -43,6 +43,9 @@ typedef struct Table {
     struct Storage *storage; /* private to src/storage */
 } Table;
 
+/* The `c` of the name `a.b.c`. */
+static inline const char *last_part(StringList name) { return name.items[name.count - 1]; }
+
 /* False for a place that the table lacks. */
 static inline bool table_is_partition(const Table *table, int64_t ordinal) {
     return (uint64_t)ordinal < table->column_count && table->columns[ordinal].is_partition;

@@ -195,8 +195,7 @@ const TimeZone *time_zone_for_call(Invocation *call, String name) {
     if (!time_zone_load(cx, call->lasting, chars_of(&name), &loaded)) {
         return NULL;
     }
-    Arena *scratch = cx->arena;
-    cx->arena = call->lasting;
+    Arena *scratch = use_arena(cx, call->lasting);
     call->zones = call->zones ? call->zones : NEW(cx, Map);
     zone = NEW(cx, TimeZone);
     *zone = loaded;

@@ -1,4 +1,5 @@
 /* Upper and lower case, by Unicode's full mappings, with a short path for ASCII. */
+#include "base/cpu.h"
 #include "expr/functions/library.h"
 
 #include <utf8proc.h>
@@ -57,13 +58,11 @@ static Value recase(Invocation *call, Chars chars, LetterCase wanted) {
     return value_of_text(&text);
 }
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
-
 /* Eight ASCII characters at once: bit 7 of a sum tells on which side of a letter a byte lies. */
 static inline uint64_t recase_word(uint64_t word, bool upper) {
-    uint64_t from_first = word + EACH_BYTE * (0x80 - (upper ? 'a' : 'A'));
-    uint64_t past_last = word + EACH_BYTE * (0x7F - (upper ? 'z' : 'Z'));
-    return word ^ ((from_first & ~past_last & EACH_BYTE * 0x80) >> 2);
+    uint64_t from_first = word + EACH_BYTE(0x80 - (upper ? 'a' : 'A'));
+    uint64_t past_last = word + EACH_BYTE(0x7F - (upper ? 'z' : 'Z'));
+    return word ^ ((from_first & ~past_last & EACH_BYTE(0x80)) >> 2);
 }
 
 static inline String recase_string(Invocation *call, const String *string, bool upper) {
@@ -106,7 +105,7 @@ static bool case_kernel(KernelCall *kernel) {
 
 /* Eight ASCII characters, with a capital wherever the byte of `before` is a space. */
 static inline uint64_t capitalize_word(uint64_t word, uint64_t before) {
-    uint64_t after_space = ~((before ^ EACH_BYTE * ' ') + EACH_BYTE * 0x7F) & EACH_BYTE * 0x80;
+    uint64_t after_space = ~((before ^ EACH_BYTE(' ')) + EACH_BYTE(0x7F)) & EACH_BYTE(0x80);
     uint64_t small = recase_word(word, false);
     return small ^ ((small ^ recase_word(word, true)) & after_space >> 2);
 }

@@ -20,8 +20,7 @@ static const Entry *space_for(Context *cx, Placement place) {
         space =
             name.count == 2 ? database_require(cx, name.items[0]) : cx->catalog->current_database;
     }
-    if (!*entry_link(cx->catalog, space, name.items[name.count - 1]) ||
-        place.if_exists == IF_EXISTS_REPLACE) {
+    if (!*entry_link(cx->catalog, space, last_part(name)) || place.if_exists == IF_EXISTS_REPLACE) {
         return space;
     }
     if (place.if_exists == IF_EXISTS_FAIL) {
@@ -33,14 +32,12 @@ static const Entry *space_for(Context *cx, Placement place) {
     return NULL;
 }
 
-static const char *last_part(Placement place) { return place.name.items[place.name.count - 1]; }
-
 static void add_view(Context *cx, Placement place, View given) {
     const Entry *space = space_for(cx, place);
     if (!space) {
         return;
     }
-    Entry *entry = entry_create(cx, space, last_part(place));
+    Entry *entry = entry_create(cx, space, last_part(place.name));
     const char *database = catalog_current_database(cx);
     Arena *outer = use_arena(cx, &entry->shared->arena);
     View *view = NEW(cx, View);
@@ -72,14 +69,14 @@ void catalog_add_frame(Context *cx, Placement place, FrameDefinition frame) {
 void catalog_add_files(Context *cx, Placement place, const FileDefinition *files) {
     const Entry *space = space_for(cx, place);
     if (space) {
-        entry_insert(cx->catalog, files_entry(cx, space, last_part(place), files));
+        entry_insert(cx->catalog, files_entry(cx, space, last_part(place.name), files));
     }
 }
 
 void catalog_add_table(Context *cx, Placement place, const Table *table) {
     const Entry *space = space_for(cx, place);
     if (space) {
-        Entry *entry = entry_create(cx, space, last_part(place));
+        Entry *entry = entry_create(cx, space, last_part(place.name));
         storage_replace(&entry->storage, table->storage);
         entry_insert(cx->catalog, entry);
     }

@@ -98,7 +98,7 @@ void raise_no_table(Context *cx, StringList name) {
     for (size_t i = 0; i < listing.count; i++) {
         names.items[i] = listing.items[i].name;
     }
-    const char *near = near_miss(cx, name.items[name.count - 1], names);
+    const char *near = near_miss(cx, last_part(name), names);
     raise_error(cx, "TABLE_OR_VIEW_NOT_FOUND", "The table or view %s cannot be found. %s",
                 name_spelled(cx, name),
                 near ? string_format(cx, "Did you mean `%s`?", near)
