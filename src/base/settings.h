@@ -32,6 +32,7 @@
     X(cardinalities, "planlab.cardinalities", Text, "", "a file of row counts that override the estimator's") \
     X(join_order, "planlab.joinOrder", Text, "", "the join enumerator; empty for the cost model's own choice") \
     X(join_order_budget, "planlab.joinOrder.budget", Positive, 10000, "the pairs that an enumerator tries before greedy takes over") \
+    X(subquery_chain, "planlab.optimizer.subqueryChain", Positive, 16, "an operator with more subqueries than this joins them to each other first") \
     X(runtime_filters, "planlab.runtimeFilters", Bool, true, "the keys of a join's build side filter the scans of its other side") \
     X(whole_stage, "spark.sql.codegen.wholeStage", Bool, true, "collapse operators into stages that can be compiled") \
     X(codegen, "planlab.codegen", Choice, "auto", "auto|on|off: compile stages where that pays, always, or never") \

@@ -65,6 +65,9 @@ NodeList conds_disjuncts(Context *cx, Node *cond) {
 
 /* ---- Equalities ---- */
 
+/* In nodes. Each join looks at a fact again, once for each table below it. */
+enum { LARGEST_CARRIED = 2000 };
+
 static bool equates_columns(const Node *cond) {
     return is_equality(cond) && cond->comparison.left->kind == NODE_COLUMN &&
            cond->comparison.right->kind == NODE_COLUMN;
@@ -115,8 +118,10 @@ NodeList conds_carried_over(Context *cx, NodeList facts, Node *side) {
         }
     }
     NodeBuilder carried = {0};
+    Map tried = {0}; /* what came of one fact can only lead to the same again */
     FOR_EACH(fact, facts) {
         if (equates_columns(fact) || !deterministic(fact) || can_fail(fact) ||
+            fact->size > LARGEST_CARRIED || map_get(&tried, node_hash(fact)) ||
             !expr_refs_within(cx, fact, equated)) {
             continue;
         }
@@ -127,6 +132,7 @@ NodeList conds_carried_over(Context *cx, NodeList facts, Node *side) {
         NodeList equals = equal_columns(cx, used.items[0], node_list(equalities));
         FOR_EACH(other, conds_bound_by(cx, nodes_slice(equals, 1, equals.count), side)) {
             Node *cond = tree_substitute(cx, fact, used, (NodeList){&other, 1});
+            map_put(cx, &tried, node_hash(cond), cond);
             if (!any_implies(cx, plan_constraints(cx, side), cond) &&
                 !any_implies(cx, node_list(carried), cond)) {
                 PUSH(cx, carried, cond);

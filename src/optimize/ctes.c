@@ -5,6 +5,14 @@ static bool refers_to(const Node *node, int64_t id) {
     return node->kind == NODE_CTE_REFERENCE && node->cte_reference.id == id;
 }
 
+/* Only through a subquery can an expression hold a reference. */
+static Node *map_toward_references(Context *cx, Node *node, NodeFunction *function, void *search) {
+    if (!node_contains_kind(node, NODE_CTE_REFERENCE)) {
+        return node;
+    }
+    return (node_contains_subquery(node) ? node_map : node_map_inputs)(cx, node, function, search);
+}
+
 typedef struct Search {
     int64_t id;
     NodeFunction *function;
@@ -18,8 +26,7 @@ static Node *find_uses(Context *cx, Node *node, void *argument) {
         PUSH(cx, search->found, node);
         return node_map_expressions(cx, node, find_uses, search);
     }
-    return node_contains_kind(node, NODE_CTE_REFERENCE) ? node_map(cx, node, find_uses, search)
-                                                        : node;
+    return map_toward_references(cx, node, find_uses, search);
 }
 
 NodeList cte_uses(Context *cx, int64_t id, Node *plan) {
@@ -33,8 +40,7 @@ static Node *map_references(Context *cx, Node *node, void *argument) {
     if (refers_to(node, search->id)) {
         return search->function(cx, node, search->argument);
     }
-    return node_contains_kind(node, NODE_CTE_REFERENCE) ? node_map(cx, node, map_references, search)
-                                                        : node;
+    return map_toward_references(cx, node, map_references, search);
 }
 
 Node *cte_map_references(Context *cx, int64_t id, Node *plan, NodeFunction *function,

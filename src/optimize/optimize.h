@@ -26,6 +26,9 @@ NodeList projection_repeats(Context *cx, NodeList exprs);
 NodeList projection_repeated_parts(Context *cx, NodeList exprs);
 Node *projection_factor(Context *cx, Node *plan, NodeList definitions);
 
+/* subqueries.c */
+Node *subqueries_merge_twins(Context *cx, Node *plan);
+
 /* ctes.c */
 NodeList cte_uses(Context *cx, int64_t id, Node *plan);
 Node *cte_inline(Context *cx, int64_t id, Node *definition, Node *plan);

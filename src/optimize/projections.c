@@ -189,7 +189,7 @@ static Node *use_definition(Context *cx, Node *node, void *by_hash) {
     if (alias && node_equal(alias->alias.child, node)) {
         return column_of(cx, alias);
     }
-    return is_subquery(node) ? node : node_map(cx, node, use_definition, by_hash);
+    return node_map_expressions(cx, node, use_definition, by_hash);
 }
 
 Node *projection_factor(Context *cx, Node *plan, NodeList definitions) {

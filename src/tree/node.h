@@ -184,6 +184,7 @@ Node *node_map_expressions(Context *cx, Node *node, NodeFunction *function, void
  * place of the subtree; where it returns NULL, the walk goes on below. A large shared subtree is
  * visited once, so the answer must depend on the node alone. */
 Node *node_transform(Context *cx, Node *node, NodeFunction *function, void *argument);
+Node *node_transform_expressions(Context *cx, Node *node, NodeFunction *function, void *argument);
 
 /* With `replacement` for each subtree that equals `old`. */
 Node *node_replace(Context *cx, Node *tree, Node *old, Node *replacement);

@@ -118,6 +118,11 @@ Node *node_transform(Context *cx, Node *node, NodeFunction *function, void *argu
     return transform(cx, node, &(Transform){.function = function, .argument = argument});
 }
 
+Node *node_transform_expressions(Context *cx, Node *node, NodeFunction *function, void *argument) {
+    return node_map_expressions(cx, node, transform,
+                                &(Transform){.function = function, .argument = argument});
+}
+
 static Node *replace_one(Context *cx, Node *node, void *argument) {
     (void)cx;
     Node **pair = argument;

@@ -72,7 +72,7 @@ def configurations(args, random, rules, tables, is_large):
         program("--threads", "1", settings=["planlab.runtimeFilters=false"]) if is_large else program("--disable", "*", "--threads", "1"),
         program("--threads", "4"),
         program("--cost-model", "cout", "--estimator", "textbook", "--join-order", order, *["--disable", disabled] * (not is_large)),
-        program("--cost-model", "spark", "--threads", "1", storage=Table.in_csv),
+        program("--cost-model", "spark", "--threads", "1", settings=["planlab.optimizer.subqueryChain=1"], storage=Table.in_csv),
         program(
             "--cost-model", "spark", "--threads", "4", settings=[threshold, merges, "spark.sql.shuffle.partitions=3"],
             storage=Table.in_parquet if args.parquet else Table.in_memory,

@@ -60,6 +60,46 @@ TEST(five_thousand_columns) {
     assert_string_equal(ANSWER(cx, "SELECT DISTINCT * FROM csv.`%s`", path), row);
 }
 
+TEST(thousands_of_subqueries_in_one_operator) {
+    assert_string_equal(
+        ANSWER(cx, "SELECT count(*) FROM range(-9, 9) WHERE %s",
+               repeated(cx, "id = (SELECT min(user_id) + # FROM users)", " OR ", 2000)),
+        "7\n");
+    assert_string_equal(
+        ANSWER(cx, "SELECT count(b.id) FROM range(2) a LEFT JOIN range(5) b ON %s",
+               repeated(cx, "b.id IN (SELECT id FROM range(9) WHERE id = #)", " OR ", 1000)),
+        "8\n");
+    assert_string_equal(
+        ANSWER(cx, "SELECT %s FROM range(1) o",
+               repeated(cx, "(SELECT max(i.id + #) FROM range(3) i WHERE i.id = o.id)", ", ", 500)),
+        string_format(cx, "%s\n", repeated(cx, "#", ",", 500)));
+}
+
+TEST(a_natural_join_on_five_thousand_columns) {
+    assert_string_equal(
+        ANSWER(cx, "WITH w AS (SELECT %s FROM users) SELECT count(*) FROM w NATURAL JOIN w b",
+               repeated(cx, "user_id + # AS c#", ", ", 5000)),
+        "50\n");
+}
+
+TEST(a_long_list_over_many_inputs) {
+    const char *list = repeated(cx, "#0", ", ", 100000);
+    assert_string_equal(
+        ANSWER(cx, "SELECT count(*) FROM (%s) WHERE n IN (%s)",
+               repeated(cx, "SELECT id + # AS n FROM range(1)", " UNION ALL ", 2000), list),
+        "200\n");
+    assert_string_equal(ANSWER(cx, "SELECT count(*) FROM users %s WHERE user_id IN (%s)",
+                               repeated(cx, "JOIN users t# USING (user_id)", " ", 99), list),
+                        "5\n");
+}
+
+TEST(a_thousand_ctes_that_each_compute_and_filter) {
+    assert_string_equal(
+        ANSWER(cx, "WITH c0 AS (SELECT id AS x FROM range(9)), %s SELECT min(x) FROM c1000",
+               repeated(cx, "c# AS (SELECT x + 1 AS x FROM c@ WHERE x > #)", ", ", 1000)),
+        "1002\n");
+}
+
 TEST(two_thousand_branches_of_a_union) {
     assert_string_equal(
         ANSWER(cx, "SELECT count(*), max(n) FROM (%s) WHERE user_id = 1",
@@ -141,6 +181,10 @@ int main(void) {
         cmocka_unit_test(a_hundred_thousand_values_in_a_list),
         cmocka_unit_test(five_thousand_ors),
         cmocka_unit_test(five_thousand_columns),
+        cmocka_unit_test(thousands_of_subqueries_in_one_operator),
+        cmocka_unit_test(a_natural_join_on_five_thousand_columns),
+        cmocka_unit_test(a_long_list_over_many_inputs),
+        cmocka_unit_test(a_thousand_ctes_that_each_compute_and_filter),
         cmocka_unit_test(two_thousand_branches_of_a_union),
         cmocka_unit_test(a_hundred_joined_tables),
         cmocka_unit_test(sixty_projections_that_each_use_the_last_three_times),
