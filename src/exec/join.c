@@ -70,9 +70,7 @@ static void describe_mark(Context *cx, Join *join) {
         join->conditions = nodes_concat(cx, join->conditions, aware);
         join->aware_count = aware.count;
     }
-    FOR_EACH(conjunct, test) {
-        join->test = join->test ? make_and(cx, join->test, conjunct) : conjunct;
-    }
+    join->test = test.count ? nodes_conjunction(cx, test) : NULL;
 }
 
 static void describe(Context *cx, Join *join, Node *node) {

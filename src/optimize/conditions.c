@@ -1,4 +1,4 @@
-/* Lists of conjuncts: which may move, how they join up, and what their equalities carry over. */
+/* Lists of conjuncts: which may move, and what their equalities carry over. */
 #include "base/map.h"
 #include "optimize/optimize.h"
 
@@ -29,23 +29,6 @@ NodeList conds_bound_by(Context *cx, NodeList conds, Node *plan) {
     }
     return bound;
 }
-
-/* A long list makes a balanced tree, so that its depth stays small. */
-static Node *connect(Context *cx, NodeKind kind, NodeList conds) {
-    if (conds.count == 0) {
-        return make_literal(cx, value_integer(kind == NODE_AND), type_of(TYPE_BOOLEAN));
-    }
-    if (conds.count == 1) {
-        return conds.items[0];
-    }
-    size_t split = conds.count > 16 ? conds.count / 2 : conds.count - 1;
-    Node *left = connect(cx, kind, nodes_slice(conds, 0, split));
-    Node *right = connect(cx, kind, nodes_slice(conds, split, conds.count));
-    return kind == NODE_AND ? make_and(cx, left, right) : make_or(cx, left, right);
-}
-
-Node *conds_conjunction(Context *cx, NodeList conds) { return connect(cx, NODE_AND, conds); }
-Node *conds_disjunction(Context *cx, NodeList conds) { return connect(cx, NODE_OR, conds); }
 
 static void add_disjuncts(Context *cx, NodeBuilder *found, Node *cond) {
     check_stack(cx);

@@ -9,8 +9,6 @@
 /* conditions.c */
 NodeList conds_may_run_first(Context *cx, NodeList conds, NodeList candidates);
 NodeList conds_bound_by(Context *cx, NodeList conds, Node *plan);
-Node *conds_conjunction(Context *cx, NodeList conds);
-Node *conds_disjunction(Context *cx, NodeList conds);
 NodeList conds_disjuncts(Context *cx, Node *cond);
 NodeList conds_carried_over(Context *cx, NodeList facts, Node *side);
 

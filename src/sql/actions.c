@@ -47,18 +47,18 @@ Node *syntax_chain(Parser *parser, NodeKind connective, NodeList operands) {
     return (connective == NODE_AND ? make_and : make_or)(parser->cx, left, right);
 }
 
-/* Where each branch gets a copy of the operand, nesting multiplies its size. */
-static void check_repeats(Context *cx, const Node *operand, size_t times) {
+Node *repeatable(Context *cx, Node *operand, int64_t times) {
     if (operand && operand->size * times > MOST_REPEATED_NODES) {
         raise_error(
             cx, "TOO_DEEPLY_NESTED",
             "This operand is too large to be repeated for each test. Compute it in a subquery.");
     }
+    return operand;
 }
 
 Node *syntax_like_many(Parser *parser, const char *function, bool negated, NodeKind connective,
                        Node *subject, NodeList patterns) {
-    check_repeats(parser->cx, subject, patterns.count);
+    subject = repeatable(parser->cx, subject, (int64_t)patterns.count);
     NodeBuilder tests = {0};
     FOR_EACH(pattern, patterns) {
         Node *like = syntax_operator(parser, function, NODES(parser->cx, subject, pattern));
@@ -69,7 +69,7 @@ Node *syntax_like_many(Parser *parser, const char *function, bool negated, NodeK
 
 Node *syntax_case(Parser *parser, Node *operand, NodeList branches, Node *otherwise) {
     Context *cx = parser->cx;
-    check_repeats(cx, operand, branches.count);
+    operand = repeatable(cx, operand, (int64_t)branches.count);
     for (size_t i = 0; operand && i < branches.count; i++) {
         Node *branch = branches.items[i];
         branches.items[i] =

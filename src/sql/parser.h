@@ -10,6 +10,10 @@ static inline NodeList tuple_parts(Context *cx, Node *parsed) {
     return parsed->kind == NODE_TUPLE ? parsed->tuple.values : NODES(cx, parsed);
 }
 
+/* An operand of which each branch gets a copy. Nesting multiplies its size, so too many nodes in
+ * all raise an error. */
+Node *repeatable(Context *cx, Node *operand, int64_t times);
+
 /* Each kind's comment names the fields of Statement that it sets. */
 typedef enum StatementKind {
     STATEMENT_EMPTY,        /* nothing but comments and semicolons */

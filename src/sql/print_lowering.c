@@ -53,13 +53,6 @@ static Node *single_join(Context *cx, Node *join) {
     return make_project(cx, node_list(exprs), left);
 }
 
-static Node *all_of(Context *cx, NodeList conds) {
-    size_t half = conds.count / 2;
-    return half ? make_and(cx, all_of(cx, nodes_slice(conds, 0, half)),
-                           all_of(cx, nodes_slice(conds, half, conds.count)))
-                : conds.items[0];
-}
-
 /* NOT IN as a whole condition. Spark runs `a = b OR isnull(a = b)` as a null-aware hash join. */
 static Node *null_aware_anti_join(Context *cx, const Node *filter) {
     const Node *join = filter->filter.input;
@@ -71,7 +64,7 @@ static Node *null_aware_anti_join(Context *cx, const Node *filter) {
     if (others.count == filter->filter.conds.count) {
         return NULL;
     }
-    Node *test = all_of(cx, join->mark_join.test);
+    Node *test = nodes_conjunction(cx, join->mark_join.test);
     NodeList on = nodes_append(cx, join->mark_join.on, make_or(cx, test, make_is_null(cx, test)));
     Node *anti =
         make_join(cx, JOIN_KIND_LEFT_ANTI, on, join->mark_join.left, join->mark_join.right);
@@ -90,8 +83,9 @@ static Node *mark_join(Context *cx, Node *join) {
     }
     Node *mark = any_row(cx, nodes_concat(cx, on, test), join->mark_join.right);
     if (test.count) {
-        Node *unknown = any_row(cx, nodes_append(cx, on, make_is_null(cx, all_of(cx, test))),
-                                join->mark_join.right);
+        Node *unknown =
+            any_row(cx, nodes_append(cx, on, make_is_null(cx, nodes_conjunction(cx, test))),
+                    join->mark_join.right);
         NodeList branches = NODES(cx, make_when(cx, mark, boolean(cx, value_integer(true))),
                                   make_when(cx, unknown, boolean(cx, value_null())));
         mark = make_case_when(cx, branches, boolean(cx, value_integer(false)));

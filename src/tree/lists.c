@@ -164,3 +164,20 @@ NodeList nodes_conjuncts(Context *cx, NodeList conditions) {
     FOR_EACH(condition, conditions) { add_conjuncts(cx, &conjuncts, &seen, condition); }
     return node_list(conjuncts);
 }
+
+/* A long list makes a balanced tree, so that its depth stays small. */
+static Node *connect(Context *cx, NodeKind kind, NodeList conds) {
+    if (conds.count == 0) {
+        return make_literal(cx, value_integer(kind == NODE_AND), type_of(TYPE_BOOLEAN));
+    }
+    if (conds.count == 1) {
+        return conds.items[0];
+    }
+    size_t split = conds.count > 16 ? conds.count / 2 : conds.count - 1;
+    Node *left = connect(cx, kind, nodes_slice(conds, 0, split));
+    Node *right = connect(cx, kind, nodes_slice(conds, split, conds.count));
+    return kind == NODE_AND ? make_and(cx, left, right) : make_or(cx, left, right);
+}
+
+Node *nodes_conjunction(Context *cx, NodeList conds) { return connect(cx, NODE_AND, conds); }
+Node *nodes_disjunction(Context *cx, NodeList conds) { return connect(cx, NODE_OR, conds); }

@@ -115,6 +115,10 @@ NodeList nodes_distinct(Context *cx, NodeList list);
 /* With each And replaced by its operands. */
 NodeList nodes_conjuncts(Context *cx, NodeList conditions);
 
+/* The AND of a list, true if it is empty; and the OR, false if it is empty. */
+Node *nodes_conjunction(Context *cx, NodeList conds);
+Node *nodes_disjunction(Context *cx, NodeList conds);
+
 /* ---- Any node ---- */
 
 /* The same kind and fields. Labels, spans and hints don't count. */
