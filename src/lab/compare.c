@@ -69,6 +69,7 @@ static const char *stem_of(Context *cx, const char *path) {
 typedef struct Visit {
     const Workload *workload;
     const char *script;
+    size_t start;                 /* of the statement in hand */
     const atomic_bool *cancelled; /* of the comparison, whichever session this is */
     const Measurement *baseline;  /* NULL in A */
     Measurement result;
@@ -76,6 +77,24 @@ typedef struct Visit {
     Measurement *without; /* for each of `times`, in an ablation */
     size_t time_count, capacity;
 } Visit;
+
+/* What follows an error's message: its line and column in the file, if it has any. */
+static const char *place_of(Context *cx, const Visit *visit, Span span) {
+    size_t offset = visit->start + span.start;
+    if (!span.end || offset > strlen(visit->script)) {
+        return "";
+    }
+    Position place = span_position(visit->script, (Span){(uint32_t)offset, (uint32_t)offset});
+    return string_format(cx, " (line %zu, column %zu)", place.line, place.column);
+}
+
+static Measurement measure(Context *cx, const Visit *visit, Node *parsed, Protocol protocol) {
+    Measurement result = measure_query(cx, parsed, protocol);
+    size_t length = strlen(result.error);
+    snprintf(result.error + length, sizeof result.error - length, "%s",
+             place_of(cx, visit, result.span));
+    return result;
+}
 
 static Protocol protocol_after(const Workload *workload, const Measurement *baseline) {
     Protocol protocol = {.runs = workload->runs};
@@ -102,7 +121,7 @@ static void ablate(Context *cx, Visit *visit, Node *parsed) {
             settings->excluded_rules =
                 string_format(cx, "%s,%s", given->excluded_rules, visit->times[i].rule->name);
             cx->settings = settings;
-            visit->without[i] = measure_query(cx, parsed, protocol);
+            visit->without[i] = measure(cx, visit, parsed, protocol);
             cx->settings = given;
         }
     }
@@ -110,10 +129,11 @@ static void ablate(Context *cx, Visit *visit, Node *parsed) {
 
 static void visit_query(Context *cx, void *argument) {
     Visit *visit = argument;
-    Node *parsed = statement_journey(cx, statements_run_to_last(cx, visit->script)).parsed;
+    Node *parsed =
+        statement_journey(cx, statements_run_to_last(cx, visit->script, &visit->start)).parsed;
     Trace *trace = cx->trace = NEW(cx, Trace);
     trace->timed = true;
-    visit->result = measure_query(cx, parsed, protocol_after(visit->workload, visit->baseline));
+    visit->result = measure(cx, visit, parsed, protocol_after(visit->workload, visit->baseline));
     cx->trace = NULL;
     for (; visit->time_count < MIN(trace->times.count, visit->capacity); visit->time_count++) {
         visit->times[visit->time_count] = trace->times.items[visit->time_count];
@@ -148,8 +168,7 @@ static void visit_in(Context *cx, Session *session, Visit *visit, const char *pa
     check_cancelled(cx);
     if (!succeeded || !session_call(session, NULL, visit_and_restore, visit)) {
         raise_error_at(cx, (Span){0}, session->error.class_name, "%s: %s%s", path,
-                       session->error.message,
-                       session->error.span.end ? " `planlab run` on that file shows where." : "");
+                       session->error.message, place_of(cx, visit, session->error.span));
     }
     if (session->warnings[0]) {
         warn(cx, "%s: %.*s", path, (int)strlen(session->warnings) - 1, session->warnings);

@@ -18,7 +18,7 @@ static void follow(Context *cx, void *argument) {
     cx->catalog = catalog_with_samples(cx);
     cx->settings = &cx->session->settings; /* which the script may change */
     cx->trace = NULL;
-    const Statement *statement = statements_run_to_last(cx, example->script);
+    const Statement *statement = statements_run_to_last(cx, example->script, &(size_t){0});
     cx->trace = NEW(cx, Trace);
     cx->trace->watched = example->rule;
     Journey journey = statement_journey(cx, statement);

@@ -172,6 +172,7 @@ static bool take_step(Context *cx, Measuring *measuring, void (*step)(Context *,
         result->ending =
             strcmp(own.error.class_name, "CANCELLED") == 0 ? ENDING_TIMED_OUT : ENDING_FAILED;
         result->running = measuring->protocol.most_nanoseconds;
+        result->span = own.error.span;
         snprintf(result->error, sizeof result->error, "[%s] %.290s", own.error.class_name,
                  own.error.message);
     }

@@ -17,6 +17,7 @@ typedef enum Ending { ENDING_PLANNED, ENDING_RAN, ENDING_TIMED_OUT, ENDING_FAILE
 typedef struct Measurement {
     Ending ending;
     char error[400];
+    Span span;     /* of the error */
     uint64_t plan; /* a hash of the physical plan as it prints, whatever its ids */
     double cost;
     int64_t planning, running; /* nanoseconds: the least of the runs */

@@ -114,18 +114,19 @@ void statement_run(Context *cx, const Statement *statement, RowSink *sink) {
     sink->end(cx, sink);
 }
 
-const Statement *statements_run_to_last(Context *cx, const char *script) {
+const Statement *statements_run_to_last(Context *cx, const char *script, size_t *start) {
     const Statement *held = NULL;
-    for (size_t left = strlen(script); left > 0;) {
+    for (size_t at = 0, left = strlen(script); left > 0;) {
         ScriptScanner scanner = {0};
-        size_t length = script_find_end(&scanner, script, left, true) ? scanner.offset : left;
+        size_t length = script_find_end(&scanner, script + at, left, true) ? scanner.offset : left;
         if (scanner.has_words) {
             if (held) {
                 statement_run(cx, held, sink_dropping_rows(cx));
             }
-            held = phase_parse(cx, string_copy_bytes(cx, script, length));
+            *start = at;
+            held = phase_parse(cx, string_copy_bytes(cx, script + at, length));
         }
-        script += length;
+        at += length;
         left -= length;
     }
     return held ? held : phase_parse(cx, "");

@@ -7,8 +7,9 @@
 
 void statement_run(Context *cx, const Statement *statement, RowSink *sink);
 
-/* Runs all statements of a script but the last, for their effects, and returns that one. */
-const Statement *statements_run_to_last(Context *cx, const char *script);
+/* Runs all statements of a script but the last, for their effects, and returns that one. Spans
+ * count from `*start`, the offset of the statement that failed or is returned. */
+const Statement *statements_run_to_last(Context *cx, const char *script, size_t *start);
 
 /* The start of the journey of the query that a statement holds; raises if it holds none. */
 Journey statement_journey(Context *cx, const Statement *statement);

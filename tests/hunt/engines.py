@@ -8,6 +8,12 @@ from decimal import Decimal
 from answers import Failure, rows_of
 from tables import MEDIUM, Table
 
+# Each takes a path that small queries otherwise miss.
+SWITCHES = [
+    "planlab.optimizer.subqueryChain=1", "planlab.joinOrder.budget=1", "spark.sql.adaptive.enabled=false",
+    "spark.sql.optimizer.inSetConversionThreshold=1", "spark.sql.adaptive.autoBroadcastJoinThreshold=1MB",
+]  # fmt: skip
+
 
 @dataclass
 class Planlab:
@@ -67,14 +73,15 @@ def configurations(args, random, rules, tables, is_large):
     order = random.choice(["dphyp", "left-deep", "greedy"])
     threshold = f"spark.sql.autoBroadcastJoinThreshold={random.choice([-1, 100])}"
     merges = f"spark.sql.join.preferSortMergeJoin={random.choice(['true', 'false'])}"
+    switches = random.sample(SWITCHES, 2)
     disabled = ",".join(random.sample(rules, len(rules) // random.choice([2, 4, 10])))
     made = [
         program("--threads", "1", settings=["planlab.runtimeFilters=false"]) if is_large else program("--disable", "*", "--threads", "1"),
         program("--threads", "4"),
         program("--cost-model", "cout", "--estimator", "textbook", "--join-order", order, *["--disable", disabled] * (not is_large)),
-        program("--cost-model", "spark", "--threads", "1", settings=["planlab.optimizer.subqueryChain=1"], storage=Table.in_csv),
+        program("--cost-model", "spark", "--threads", "1", settings=switches, storage=Table.in_csv),
         program(
-            "--cost-model", "spark", "--threads", "4", settings=[threshold, merges, "spark.sql.shuffle.partitions=3"],
+            "--cost-model", "spark", "--threads", "4", settings=[threshold, merges, "spark.sql.shuffle.partitions=3", *switches],
             storage=Table.in_parquet if args.parquet else Table.in_memory,
         ),
         program(codegen="on", share=args.compiled),

@@ -46,10 +46,27 @@ TEST(ablation_turns_off_each_rule_that_fires) {
     assert_contains(table, "\nWrong,1,");
 }
 
+TEST(an_error_names_its_place_in_the_file) {
+    const char *folder = scratch_folder(cx);
+    planlab_session *session = session_for_test(cx);
+    scratch_file(cx, folder, "a.sql", "SELECT 1;\nSELECT age + age, agee\nFROM users");
+    scratch_file(cx, folder, "b.sql", "SELECT age + (1 + 1) FROM users");
+    compared(cx, session, (planlab_comparison){.queries = folder}, 0);
+    assert_contains(planlab_warnings(session), "(line 2, column 19)");
+
+    scratch_file(cx, folder, "a.sql", "SELECT 1;\nSELECT 2;\n  SELECT ) 3;\nSELECT 4");
+    Text text = text_make(cx);
+    planlab_output output = output_for_test(&text, PLANLAB_CSV);
+    assert_false(
+        planlab_compare(session, &(planlab_comparison){.queries = folder}, &output, &(size_t){0}));
+    assert_contains(planlab_last_error(session)->message, "(line 3, column 10)");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(changed_plans_and_answers_are_found),
         cmocka_unit_test(ablation_turns_off_each_rule_that_fires),
+        cmocka_unit_test(an_error_names_its_place_in_the_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
