@@ -65,7 +65,10 @@ class Hunt:
         for title, counts in (("undecided", self.undecided), ("findings", self.findings), ("of those that agree", +self.of_those)):
             if counts:
                 print(f"{title}: " + ", ".join(f"{count} {name}" for name, count in counts.most_common()))
-        print(f"hunt: {self.agreed} agree, {self.undecided.total()} undecided, {self.findings.total()} failed")
+        print(f"hunt: {self}")
+
+    def __str__(self):
+        return f"{self.agreed} agree, {self.undecided.total()} undecided, {self.findings.total()} failed"
 
 
 def main():
@@ -85,6 +88,8 @@ def main():
         while hunt.agreed + hunt.findings.total() < args.queries:
             hunt.run_round(seed)
             seed += 1
+            if (seed - args.seed) % 25 == 0:
+                print(f"before seed {seed}: {hunt}", file=sys.stderr)
     hunt.summarize()
     return 1 if hunt.findings else 0
 

@@ -15,6 +15,9 @@ SETTINGS = {
     "spark.sql.shuffle.partitions": "1", "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN", "spark.sql.adaptive.enabled": "false",
     "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
+    # Or the plans and broadcasts of a few thousand queries fill the heap.
+    "spark.sql.ui.retainedExecutions": "1", "spark.ui.retainedJobs": "1", "spark.ui.retainedStages": "1",
+    "spark.driver.maxResultSize": "32m",
 }  # fmt: skip
 
 
