@@ -35,7 +35,7 @@ static void add_renumbered(Context *cx, Text *text, const char *plan) {
 
 static void plan_case(Context *cx, void *argument) {
     Case *test = argument;
-    Journey journey = statement_journey(cx, statements_run_to_last(cx, test->script));
+    Journey journey = statement_journey(cx, statements_run_to_last(cx, test->script, &(size_t){0}));
     Node **plans[] = {&journey.parsed, &journey.analyzed, &journey.optimized, &journey.physical};
     for (Phase phase = PHASE_PARSED; phase < COUNT_OF(plans); phase++) {
         if (strcmp(phase_name(phase), test->phase) == 0) {
