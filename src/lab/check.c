@@ -23,12 +23,20 @@ typedef struct Hunt {
     const Rule *rule;
     uint64_t seed;
     IntList numbers;
-    bool tosses_coins; /* only late, as a counterexample without them is plainer */
-    NodeBuilder seeds; /* from its queries */
-    NodeBuilder kept;  /* from the trials in which it fired */
+    bool tosses_coins;  /* only late, as a counterexample without them is plainer */
+    NodeBuilder seeds;  /* from its queries */
+    NodeBuilder kept;   /* from the trials in which it fired */
+    Settings *settings; /* of its first example that fires, if it has one */
     size_t attempt;
     Trial trial;
 } Hunt;
+
+static Settings *settings_for_trials(Context *cx) {
+    Settings *settings = NEW(cx, Settings);
+    *settings = *cx->settings;
+    settings->estimator = default_settings.estimator; /* a trial's plans are never executed */
+    return settings;
+}
 
 /* ---- Seeds ---- */
 
@@ -56,6 +64,7 @@ static void add_seeds_of_script(Context *cx, const Journey *journey, void *argum
     for (size_t i = 0; i < trace->events.count && hunt->seeds.count < most; i++) {
         const TraceEvent *event = &trace->events.items[i];
         if (event->rule == hunt->rule && !event->is_partial) {
+            hunt->settings = hunt->settings ? hunt->settings : settings_for_trials(cx);
             add_seed(cx, hunt, event->matched, hunt->rule->pass ? NULL : event->holder,
                      event->before);
         }
@@ -124,6 +133,7 @@ static void hunt_for_counterexample(Context *cx, RuleCheck *check, CheckOptions 
     hunt.numbers = numbers_in_rule(cx, hunt.rule);
     add_seeds(cx, &hunt, hunt.rule->examples);
     add_seeds(cx, &hunt, hunt.rule->nevers);
+    cx->settings = hunt.settings ? hunt.settings : settings_for_trials(cx);
     cx->pool = NULL;
     Arena *lasting = cx->arena;
     Arena *scratch = arena_child(cx, lasting);
@@ -162,10 +172,6 @@ RuleCheck check_rule(Context *cx, const ScheduledRule *scheduled, CheckOptions o
     bool gets_trials = phase == PHASE_OPTIMIZED || (phase == PHASE_ANALYZED && check.rule->match);
     if (gets_trials) {
         const Settings *given = cx->settings;
-        Settings *settings = NEW(cx, Settings);
-        *settings = *given;
-        settings->estimator = default_settings.estimator; /* a trial's plans are never executed */
-        cx->settings = settings;
         hunt_for_counterexample(cx, &check, options);
         cx->settings = given;
         cx->pool = cx->session->pool;
