@@ -15,9 +15,8 @@ SETTINGS = {
     "spark.sql.shuffle.partitions": "1", "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN", "spark.sql.adaptive.enabled": "false",
     "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
-    # Or the plans and broadcasts of a few thousand queries fill the heap.
-    "spark.sql.ui.retainedExecutions": "1", "spark.ui.retainedJobs": "1", "spark.ui.retainedStages": "1",
-    "spark.driver.maxResultSize": "32m",
+    # Or the parser's cache fills the heap after about 2,000 queries.
+    "spark.sql.parser.manageParserCaches": "true", "spark.sql.parser.parserDfaCacheFlushRatio": "25",
 }  # fmt: skip
 
 
