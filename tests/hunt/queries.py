@@ -32,7 +32,7 @@ def aliased(items):
 class Queries(Expressions):
     """Over large tables, each join and correlation has an equality with a key, so that none is quadratic.
 
-    For Spark, the queries keep clear of its two departures from the standard that give other rows: it has no grand
+    For Spark, the queries keep clear of its two common departures from the standard: it has no grand
     total over no rows, and an IN subquery inside an expression is false where it should be NULL.
     """
 
