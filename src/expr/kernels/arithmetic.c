@@ -204,8 +204,9 @@ static inline bool try_in_128_bits(ArithmeticOperator operation, Int128 a, Int12
     if (operation == ARITHMETIC_MULTIPLY) {
         overflow = __builtin_mul_overflow(a, b, result);
     } else {
-        overflow = __builtin_mul_overflow(a, factors[0], &a) |
-                   __builtin_mul_overflow(b, factors[1], &b) | __builtin_add_overflow(a, b, result);
+        overflow = __builtin_mul_overflow(a, factors[0], &a);
+        overflow |= __builtin_mul_overflow(b, factors[1], &b);
+        overflow |= __builtin_add_overflow(a, b, result);
     }
     *result = factors[2] == 1 ? *result : divide_half_up(*result, factors[2]);
     return !overflow;

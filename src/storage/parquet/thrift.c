@@ -29,7 +29,7 @@ typedef struct Thrift {
 
 typedef THRIFT_LIST(char) AnyList;
 
-static const ThriftField ignored = {THRIFT_IGNORED};
+static const ThriftField ignored = {.kind = THRIFT_IGNORED};
 static const ThriftStruct any_struct = {0};
 static const ThriftStruct any_union = {.size = sizeof(int64_t), .is_union = true};
 

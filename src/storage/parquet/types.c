@@ -7,19 +7,19 @@
 
 /* The logical type that each of the older "converted" types stands for. */
 static const LogicalType converted_types[] = {
-    [0] = {LOGICAL_STRING},
-    [4] = {LOGICAL_ENUM},
-    [5] = {LOGICAL_DECIMAL},
-    [6] = {LOGICAL_DATE},
+    [0] = {.kind = LOGICAL_STRING},
+    [4] = {.kind = LOGICAL_ENUM},
+    [5] = {.kind = LOGICAL_DECIMAL},
+    [6] = {.kind = LOGICAL_DATE},
     [7] = {LOGICAL_TIME, .time = {true, RESOLUTION_MILLIS}},
     [8] = {LOGICAL_TIME, .time = {true, RESOLUTION_MICROS}},
     [9] = {LOGICAL_TIMESTAMP, .timestamp = {true, RESOLUTION_MILLIS}},
     [10] = {LOGICAL_TIMESTAMP, .timestamp = {true, RESOLUTION_MICROS}},
     [11] = INTEGER(8, false), INTEGER(16, false), INTEGER(32, false), INTEGER(64, false),
     [15] = INTEGER(8, true), INTEGER(16, true), INTEGER(32, true), INTEGER(64, true),
-    [19] = {LOGICAL_JSON},
-    [20] = {LOGICAL_BSON},
-    [21] = {LOGICAL_INTERVAL},
+    [19] = {.kind = LOGICAL_JSON},
+    [20] = {.kind = LOGICAL_BSON},
+    [21] = {.kind = LOGICAL_INTERVAL},
 };
 // clang-format on
 
