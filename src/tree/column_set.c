@@ -1,79 +1,94 @@
 /* Operations on sets of column ids. */
 #include "tree/column_set.h"
 
-/* Ids mostly arrive in rising order, so a set that grows upwards takes spare words there. */
-void column_set_widen(Context *cx, ColumnSet *set, uint32_t first, uint32_t end) {
+#include <string.h>
+
+static ColumnSet with_room(Context *cx, uint32_t capacity) {
+    return (ColumnSet){NEW_UNINITIALIZED(cx, ColumnWord, capacity), 0, capacity};
+}
+
+static ColumnSet copy_with_room(Context *cx, ColumnSet set, uint32_t capacity) {
+    ColumnSet copy = with_room(cx, capacity);
+    for (; copy.count < set.count; copy.count++) {
+        copy.words[copy.count] = set.words[copy.count];
+    }
+    return copy;
+}
+
+static inline void add_word(Context *cx, ColumnSet *set, ColumnWord word) {
+    uint32_t at = 0;
     if (set->count > 0) {
-        uint32_t old_end = set->first + set->count;
-        end = end > old_end ? end + set->count / 2 : old_end;
-        first = first < set->first ? first - MIN(first, set->count / 2) : set->first;
-    } else if (end == first + 1) {
-        first &= ~1U; /* the arena hands out two words at a time anyway */
-        end = first + 2;
+        ColumnWord *nearest = column_set_nearest(*set, word.index);
+        if (nearest->index == word.index) {
+            nearest->bits |= word.bits;
+            return;
+        }
+        at = (uint32_t)(nearest - set->words) + (nearest->index < word.index);
     }
-    uint64_t *words = NEW_UNINITIALIZED(cx, uint64_t, end - first);
-    for (uint32_t word = first; word < end; word++) {
-        words[word - first] = column_set_word(*set, word);
+    if (set->count == set->capacity) {
+        *set = copy_with_room(cx, *set, MAX(2 * set->count, 2U));
     }
-    *set = (ColumnSet){words, first, end - first};
+    if (at < set->count) {
+        memmove(set->words + at + 1, set->words + at, (set->count - at) * sizeof word);
+    }
+    set->words[at] = word;
+    set->count++;
+}
+
+void column_set_add(Context *cx, ColumnSet *set, int64_t id) {
+    add_word(cx, set, column_word_of(id));
 }
 
 void column_set_add_all(Context *cx, ColumnSet *set, ColumnSet more) {
-    if (more.count == 0) {
+    if (set->count == 0) {
+        *set = column_set_copy(cx, more);
         return;
     }
-    if (more.first < set->first || more.first + more.count > set->first + set->count) {
-        column_set_widen(cx, set, more.first, more.first + more.count);
-    }
     for (uint32_t i = 0; i < more.count; i++) {
-        set->words[more.first - set->first + i] |= more.words[i];
+        add_word(cx, set, more.words[i]);
     }
 }
 
-ColumnSet column_set_copy(Context *cx, ColumnSet set) {
-    uint64_t *words = NEW_UNINITIALIZED(cx, uint64_t, set.count);
-    for (uint32_t i = 0; i < set.count; i++) {
-        words[i] = set.words[i];
-    }
-    return (ColumnSet){words, set.first, set.count};
-}
+ColumnSet column_set_copy(Context *cx, ColumnSet set) { return copy_with_room(cx, set, set.count); }
 
 ColumnSet column_set_union(Context *cx, ColumnSet a, ColumnSet b) {
-    if (a.count == 0) {
-        a.first = b.first;
-    } else if (b.count == 0) {
-        b.first = a.first;
+    ColumnSet set = with_room(cx, a.count + b.count);
+    for (uint32_t i = 0, j = 0; i < a.count || j < b.count;) {
+        bool from_a = j == b.count || (i < a.count && a.words[i].index <= b.words[j].index);
+        ColumnWord word = from_a ? a.words[i++] : b.words[j++];
+        if (j < b.count && b.words[j].index == word.index) {
+            word.bits |= b.words[j++].bits;
+        }
+        set.words[set.count++] = word;
     }
-    uint32_t first = MIN(a.first, b.first);
-    uint32_t count = MAX(a.first + a.count, b.first + b.count) - first;
-    uint64_t *words = NEW_UNINITIALIZED(cx, uint64_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        words[i] = column_set_word(a, first + i) | column_set_word(b, first + i);
-    }
-    return (ColumnSet){words, first, count};
+    return set;
 }
 
-static ColumnSet masked(Context *cx, ColumnSet set, ColumnSet mask, uint64_t flip) {
-    uint64_t *words = NEW_UNINITIALIZED(cx, uint64_t, set.count);
+/* The members of `set` that are, or are not, in `other`. */
+static ColumnSet filtered(Context *cx, ColumnSet set, ColumnSet other, bool in_other) {
+    ColumnSet kept = with_room(cx, set.count);
     for (uint32_t i = 0; i < set.count; i++) {
-        words[i] = set.words[i] & (column_set_word(mask, set.first + i) ^ flip);
+        ColumnWord word = set.words[i];
+        uint64_t common = column_set_common(other, word);
+        word.bits = in_other ? common : word.bits & ~common;
+        if (word.bits) {
+            kept.words[kept.count++] = word;
+        }
     }
-    return (ColumnSet){words, set.first, set.count};
+    return kept;
 }
 
 ColumnSet column_set_intersection(Context *cx, ColumnSet a, ColumnSet b) {
-    return a.count <= b.count ? masked(cx, a, b, 0) : masked(cx, b, a, 0);
+    return a.count <= b.count ? filtered(cx, a, b, true) : filtered(cx, b, a, true);
 }
 
 ColumnSet column_set_minus(Context *cx, ColumnSet a, ColumnSet b) {
-    return masked(cx, a, b, UINT64_MAX);
+    return filtered(cx, a, b, false);
 }
-
-bool column_set_is_empty(ColumnSet set) { return column_set_within(set, (ColumnSet){0}); }
 
 bool column_set_within(ColumnSet part, ColumnSet whole) {
     for (uint32_t i = 0; i < part.count; i++) {
-        if (part.words[i] & ~column_set_word(whole, part.first + i)) {
+        if (column_set_common(whole, part.words[i]) != part.words[i].bits) {
             return false;
         }
     }
@@ -82,7 +97,7 @@ bool column_set_within(ColumnSet part, ColumnSet whole) {
 
 bool column_set_overlaps(ColumnSet a, ColumnSet b) {
     for (uint32_t i = 0; i < a.count; i++) {
-        if (a.words[i] & column_set_word(b, a.first + i)) {
+        if (column_set_common(b, a.words[i])) {
             return true;
         }
     }
@@ -92,7 +107,7 @@ bool column_set_overlaps(ColumnSet a, ColumnSet b) {
 size_t column_set_size(ColumnSet set) {
     size_t size = 0;
     for (uint32_t i = 0; i < set.count; i++) {
-        size += (size_t)__builtin_popcountll(set.words[i]);
+        size += (size_t)__builtin_popcountll(set.words[i].bits);
     }
     return size;
 }

@@ -100,9 +100,10 @@ static int64_t renumbered(const Renumbering *renumbering, int64_t id) {
     if (!column_set_has(renumbering->defined, id)) {
         return id;
     }
-    size_t word = (size_t)(id >> 6) - renumbering->defined.first;
-    uint64_t before = renumbering->defined.words[word] & (((uint64_t)1 << (id & 63)) - 1);
-    return renumbering->first_of_word[word] + __builtin_popcountll(before);
+    ColumnWord own = column_word_of(id);
+    const ColumnWord *word = column_set_nearest(renumbering->defined, own.index);
+    return renumbering->first_of_word[word - renumbering->defined.words] +
+           __builtin_popcountll(word->bits & (own.bits - 1));
 }
 
 static int64_t *id_field(Node *node) {
@@ -133,7 +134,7 @@ Node *plan_copy(Context *cx, Node *plan) {
     renumbering.first_of_word = NEW_UNINITIALIZED(cx, int64_t, renumbering.defined.count);
     for (uint32_t i = 0; i < renumbering.defined.count; i++) {
         renumbering.first_of_word[i] = cx->last_id + 1;
-        cx->last_id += __builtin_popcountll(renumbering.defined.words[i]);
+        cx->last_id += __builtin_popcountll(renumbering.defined.words[i].bits);
     }
     return renumber(cx, plan, &renumbering);
 }

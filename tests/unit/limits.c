@@ -71,8 +71,9 @@ TEST(thousands_of_subqueries_in_one_operator) {
         "8\n");
     assert_string_equal(
         ANSWER(cx, "SELECT %s FROM range(1) o",
-               repeated(cx, "(SELECT max(i.id + #) FROM range(3) i WHERE i.id = o.id)", ", ", 500)),
-        string_format(cx, "%s\n", repeated(cx, "#", ",", 500)));
+               repeated(cx, "(SELECT max(age * 0 + #) FROM users WHERE user_id = o.id + 1)", ", ",
+                        5000)),
+        string_format(cx, "%s\n", repeated(cx, "#", ",", 5000)));
 }
 
 TEST(a_natural_join_on_five_thousand_columns) {

@@ -26,6 +26,9 @@ TEST(column_sets_agree_with_arrays) {
         ColumnSet either = column_set_union(cx, a, b);
         ColumnSet both = column_set_intersection(cx, a, b);
         ColumnSet only_a = column_set_minus(cx, a, b);
+        ColumnSet grown = column_set_copy(cx, a);
+        column_set_add_all(cx, &grown, b);
+        assert_true(column_set_within(grown, either) && column_set_within(either, grown));
         size_t common = 0;
         size_t own = 0;
         for (int64_t id = 0; id < MOST_IDS; id++) {
@@ -38,7 +41,16 @@ TEST(column_sets_agree_with_arrays) {
         assert_int_equal(column_set_size(both), common);
         assert_int_equal(column_set_overlaps(a, b), common > 0);
         assert_int_equal(column_set_within(a, b), own == 0);
+        assert_int_equal(column_set_is_empty(only_a), own == 0);
     }
+}
+
+TEST(a_column_set_takes_no_room_for_the_ids_between_its_members) {
+    ColumnSet set = {0};
+    column_set_add(cx, &set, 1000000);
+    column_set_add(cx, &set, 1);
+    assert_int_equal(column_set_size(set), 2);
+    assert_int_equal(set.capacity, 2);
 }
 
 static Node *number(Context *cx, int64_t value) {
@@ -129,6 +141,7 @@ TEST(references_to_different_ctes_are_not_equivalent) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(column_sets_agree_with_arrays),
+        cmocka_unit_test(a_column_set_takes_no_room_for_the_ids_between_its_members),
         cmocka_unit_test(implication_agrees_with_truth_tables),
         cmocka_unit_test(padding_makes_columns_nullable_and_ends_their_keys),
         cmocka_unit_test(a_copy_renames_its_own_columns_but_not_outer_ones),
