@@ -45,18 +45,22 @@ void cell_add_json(Text *text, Type type, Value value) {
 }
 
 static void add_csv_string(Text *text, const char *bytes, size_t length) {
-    bool needs_quotes = length == 0 || bytes[0] == ' ' || bytes[length - 1] == ' ';
+    uint8_t needs_quotes = length == 0 || bytes[0] == ' ' || bytes[length - 1] == ' ';
     for (size_t i = 0; i < length; i++) {
-        needs_quotes |= bytes[i] == ',' || bytes[i] == '"' || (unsigned char)bytes[i] < ' ';
+        needs_quotes |= (bytes[i] == ',') | (bytes[i] == '"') | ((unsigned char)bytes[i] < ' ');
     }
     if (!needs_quotes) {
         text_add_bytes(text, bytes, length);
         return;
     }
     text_add_char(text, '"');
-    for (size_t i = 0; i < length; i++) {
-        text_repeat(text, bytes[i], bytes[i] == '"' ? 2 : 1);
+    const char *end = bytes + length;
+    for (const char *quote; (quote = memchr(bytes, '"', (size_t)(end - bytes)));
+         bytes = quote + 1) {
+        text_add_bytes(text, bytes, (size_t)(quote - bytes));
+        text_add(text, "\"\"");
     }
+    text_add_bytes(text, bytes, (size_t)(end - bytes));
     text_add_char(text, '"');
 }
 
