@@ -1,9 +1,11 @@
 /* Window functions over sorted rows.
  *
  * Each task takes a stretch of whole partitions. Within it the frames of the rows only ever move
- * forward, from one partition to the next too, so any aggregate over any frame takes a constant
- * number of steps a row. */
+ * forward, from one partition to the next too, so an aggregate over any frame takes a constant
+ * number of steps a row, and a percentile a logarithmic one. */
 #include "exec/calls.h"
+
+#include "runtime/moving_percentile.h"
 
 typedef enum RowBoundary { WITHIN_PEERS, STARTS_PEERS, STARTS_PARTITION } RowBoundary;
 
@@ -333,6 +335,29 @@ static void compute_aggregate(Context *cx, const Stretch *stretch, const WindowF
     }
 }
 
+/* One over whole partitions is quicker as an aggregate, which needs no sort. */
+static bool is_moving_percentile(const WindowFunction *function) {
+    return (function->id == AGGREGATE_MEDIAN || function->id == AGGREGATE_PERCENTILE) &&
+           (function->start.kind != BOUND_KIND_UNBOUNDED_PRECEDING ||
+            function->end.kind != BOUND_KIND_UNBOUNDED_FOLLOWING);
+}
+
+static void compute_percentile(Context *cx, const Stretch *stretch,
+                               const WindowFunction *function) {
+    Vector result = vector_from(function->result, stretch->start);
+    Arena *heap = use_arena(cx, stretch->scratch);
+    MovingPercentile *moving = moving_percentile_create(
+        cx, vector_from(function->arguments, stretch->start), stretch->count);
+    use_arena(cx, heap);
+    for (RowId row = 0; row < stretch->count; row++) {
+        check_cancelled(cx);
+        Extent frame = stretch->frames[row];
+        vector_set(
+            &result, row,
+            moving_percentile_of(moving, frame.start, frame.end, function->aggregate.fraction));
+    }
+}
+
 /* ---- The operator ---- */
 
 static bool is_rank(FunctionId id) { return id >= WINDOW_ROW_NUMBER && id <= WINDOW_NTILE; }
@@ -361,7 +386,9 @@ static void compute_block(Context *cx, void *argument, size_t start, size_t end)
         if (function->aggregate.accumulator || function->id == WINDOW_NTH_VALUE) {
             find_frames(&stretch, function);
         }
-        if (function->aggregate.accumulator) {
+        if (is_moving_percentile(function)) {
+            compute_percentile(cx, &stretch, function);
+        } else if (function->aggregate.accumulator) {
             compute_aggregate(cx, &stretch, function);
         } else if (is_rank(function->id)) {
             compute_ranks(&stretch, function);

@@ -68,10 +68,25 @@ static inline void aggregate_merge(Context *cx, const Aggregate *call, void *sta
 Vector aggregate_results(Context *cx, const Aggregate *call, States states, Selection selection,
                          VectorBuffer *buffer);
 
+/* The percentile at a position in the sorted values, given the two that it lies between. */
+double percentile_between(double below, double above, double position);
+
 /* ---- For the files that define accumulators ---- */
 
 static inline void *state_of(States states, const GroupId *groups, size_t row) {
     return states.first + (groups ? groups[row] * states.stride : 0);
+}
+
+/* The same for the ith selected row, in a loop whose branches keep it from running ahead by itself.
+ */
+static inline void *fetch_state(States states, const GroupId *groups, Selection selection,
+                                size_t i) {
+    enum { AHEAD = 16 };
+    char *later =
+        state_of(states, groups, selected_row(selection, MIN(i + AHEAD, selection.count - 1)));
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + 63);
+    return state_of(states, groups, selected_row(selection, i));
 }
 
 /* A Value's payload, with a state's alignment. */

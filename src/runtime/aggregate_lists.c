@@ -149,6 +149,12 @@ static void select_rank(int64_t *words, ptrdiff_t count, ptrdiff_t rank) {
     }
 }
 
+double percentile_between(double below, double above, double position) {
+    return above == below
+               ? below
+               : (ceil(position) - position) * below + (position - floor(position)) * above;
+}
+
 static double percentile(Context *cx, const List *list, double fraction) {
     int64_t small[256];
     size_t count = list->count;
@@ -168,8 +174,7 @@ static double percentile(Context *cx, const List *list, double fraction) {
     if (words != small) {
         arena_release(cx->arena, words, count * sizeof *words);
     }
-    return above == below ? below
-                          : (ceil(position) - position) * below + (position - (double)rank) * above;
+    return percentile_between(below, above, position);
 }
 
 static Value list_result(Context *cx, const Aggregate *call, const List *list) {

@@ -202,7 +202,7 @@ static void update_choice(Context *cx, const Aggregate *call, States states, con
                           const Vector *arguments, Selection selection) {
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
-        Choice *choice = state_of(states, groups, row);
+        Choice *choice = fetch_state(states, groups, selection, i);
         if (row_displaces(call->id, choice, arguments, row)) {
             choose(cx, choice, arguments, row);
         }
@@ -231,7 +231,7 @@ static void update_keyed(Context *cx, const Aggregate *call, States states, cons
                          const Vector *arguments, Selection selection) {
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
-        Choice *pair = state_of(states, groups, row);
+        Choice *pair = fetch_state(states, groups, selection, i);
         if (row_displaces(call->id, &pair[1], &arguments[1], row)) {
             choose(cx, &pair[0], &arguments[0], row);
             choose(cx, &pair[1], &arguments[1], row);
