@@ -57,9 +57,9 @@ static double nested_loop_cost(const Operation *join) {
 static double range_join_cost(const Operation *join) {
     double built = join->inputs[join->build].rows;
     double probes = join->inputs[1 - join->build].rows;
-    /* The pairs within the bounds: one bound leaves far more than two do. */
-    double pairs =
-        built * probes * (join->node->broadcast_range_join.bounds.count == 2 ? 0.02 : 0.4);
+    /* The pairs that are tried: two bounds on one expression leave far fewer than one does. */
+    NodeList bounds = join->node->broadcast_range_join.bounds;
+    double pairs = built * probes * (bounds.count == 1 ? 0.4 : bounds_differ(bounds) ? 0.2 : 0.02);
     return (built * SORT_LEVEL + probes * SORT_LEVEL) * levels(built) + pairs * PAIR +
            join->inputs[join->build].bytes * COPY_BYTE + join->output.rows * MATCH;
 }

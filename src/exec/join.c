@@ -93,6 +93,10 @@ static void describe(Context *cx, Join *join, Node *node) {
     join->method = join->conditions.count ? form.method : &loop_method;
     bool builds_left = form.build == BUILD_SIDE_BUILD_LEFT;
     bool swapped = join->method == &range_method && !builds_left;
+    if (join->method == &range_method && bounds_differ(join->conditions)) {
+        /* The search only narrows the candidates for the second bound. */
+        join->residual = nodes_concat(cx, nodes_slice(join->conditions, 1, 2), join->residual);
+    }
     NodeBuilder left_keys = {0};
     NodeBuilder right_keys = {0};
     bool *null_safe = NEW_ARRAY(cx, bool, join->conditions.count);
@@ -238,6 +242,8 @@ static void build(Context *cx, Execution *execution, Join *join, const Demand *d
     }
     if (side->fate != FATE_NONE && !join->yields_pairs && join->build.chains) {
         join->open_chains = (_Atomic RowId *)join->build.chains;
+    } else if (join->build.chains) {
+        join->listing = NEW(cx, Listing);
     }
     if (join->aware_count) {
         join_prepare_nulls(cx, join);
@@ -281,7 +287,9 @@ void produce_join(Context *cx, Execution *execution, Node *node, const Demand *d
     Demand below = side_demand(cx, join, probe, &join->build_side, demand);
     below.serial = demand->serial;
     add_own_filters(cx, join, &below);
+    size_t without_lists = join->table_arena->size;
     probe_with(cx, join, &below);
+    current_measure(execution)->bytes += (int64_t)(join->table_arena->size - without_lists);
     if (join->build_matches) {
         join_finish(cx, join, demand->serial);
     }

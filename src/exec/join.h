@@ -6,6 +6,7 @@
 #define PLANLAB_EXEC_JOIN_H
 
 #include "exec/sources.h"
+#include "runtime/chain_lists.h"
 #include "runtime/join_table.h"
 
 /* Which rows of one side a join yields on their own. */
@@ -28,8 +29,15 @@ typedef struct Build {
     const Vector *keys;
     const JoinTable *table;
     const RowId *chains;
-    bool runs; /* the candidates lie side by side; with neither, there is only one */
+    bool runs;         /* the candidates lie side by side; with neither, there is only one */
+    const RowId *list; /* if there is one, runs lie in it and not in the rows */
 } Build;
+
+/* Chains become lists once the walks along them have cost about as much as that does. */
+typedef struct Listing {
+    atomic_size_t far_links; /* walked so far, by all threads */
+    _Atomic(const ChainLists *) lists;
+} Listing;
 
 typedef struct Join Join;
 typedef struct JoinLocal JoinLocal;
@@ -67,6 +75,7 @@ struct Join {
     const bool *null_safe;
     atomic_uchar *build_matches; /* NULL unless the build side's rows need to know */
     _Atomic RowId *open_chains;  /* chains that matched rows leave, where one match settles them */
+    Listing *listing;            /* NULL unless there are chains that stay as they are */
     const Index *index;
     size_t first_not_null; /* of a range join's rows */
     const struct NullPatterns *null_patterns;
@@ -78,6 +87,7 @@ struct JoinLocal {
     Vector *columns; /* of a pair, and a mark */
     VectorBuffer *buffers;
     size_t cursor;         /* of a merge */
+    size_t far_links;      /* that the listing hasn't been told of */
     Value *values;         /* to look up in an index */
     const uint32_t **hits; /* of those, for each probe row */
     struct NullTables *null_tables;

@@ -122,13 +122,40 @@ static Selection find_by_merging(const Join *join, JoinLocal *local, const Build
 
 const Method merge_method = {prepare_merge, find_by_merging};
 
+static bool is_lower_bound(const Node *bound) {
+    return bound->kind == NODE_GREATER_THAN || bound->kind == NODE_GREATER_THAN_OR_EQUAL;
+}
+
+/* Intervals that are sorted by their ends aren't quite sorted by their starts. But the least start
+ * from each row on never falls, and once it is past an upper bound no later row can meet that. For
+ * a lower bound it is the greatest value up to each row. */
+static Vector envelope(Context *cx, Vector *column, size_t count, bool of_greatest) {
+    RowId *extremes = NEW_UNINITIALIZED(cx, RowId, count);
+    size_t extreme = of_greatest ? 0 : count - 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t row = of_greatest ? i : count - 1 - i;
+        int order = key_compare(column, row, column, extreme);
+        if (vector_is_null(column, extreme) ||
+            (!vector_is_null(column, row) && (of_greatest ? order > 0 : order < 0))) {
+            extreme = row;
+        }
+        extremes[row] = (RowId)extreme;
+    }
+    return *rows_reorder(cx, &(Rows){column, 1, .count = count}, extremes, count, NULL).columns;
+}
+
 static void prepare_range(Context *cx, Join *join) {
     Build *build = &join->build;
     size_t count = build->rows.count;
     SortKey key = {.column = build->keys, .nulls_first = true};
     RowId *order = sort_rows(cx, &key, 1, count, count);
-    Rows keys = {(Vector *)build->keys, 1, .count = count};
-    build->keys = rows_reorder(cx, &keys, order, count, NULL).columns;
+    Rows keys = {(Vector *)build->keys, join->conditions.count, .count = count};
+    keys = rows_reorder(cx, &keys, order, count, NULL);
+    if (bounds_differ(join->conditions)) {
+        keys.columns[1] =
+            envelope(cx, &keys.columns[1], count, is_lower_bound(join->conditions.items[1]));
+    }
+    build->keys = keys.columns;
     build->rows = rows_reorder(cx, &build->rows, order, count, NULL);
     build->runs = true;
     while (join->first_not_null < count && vector_is_null(build->keys, join->first_not_null)) {
@@ -145,10 +172,10 @@ static Selection find_in_range(const Join *join, JoinLocal *local, const Build *
         size_t first = join->first_not_null;
         size_t end = build->rows.count;
         for (size_t b = 0; b < join->conditions.count; b++) {
-            NodeKind kind = join->conditions.items[b]->kind;
-            bool past = kind == NODE_GREATER_THAN || kind == NODE_LESS_THAN_OR_EQUAL;
-            size_t at = bisect((Search){build->keys, &keys[b], 1, row}, first, end, past);
-            *(kind == NODE_GREATER_THAN || kind == NODE_GREATER_THAN_OR_EQUAL ? &first : &end) = at;
+            const Node *bound = join->conditions.items[b];
+            bool past = bound->kind == NODE_GREATER_THAN || bound->kind == NODE_LESS_THAN_OR_EQUAL;
+            size_t at = bisect((Search){&build->keys[b], &keys[b], 1, row}, first, end, past);
+            *(is_lower_bound(bound) ? &first : &end) = at;
         }
         found = add_run(local, found, row, first, end);
     }

@@ -10,6 +10,8 @@
 enum {
     LONG_RUN = 256,  /* from here on, a run is read in place beside one constant probe row */
     FIRST_QUOTA = 2, /* the candidates that a row tries at first, when one match settles it */
+    ROWS_IN_STEP = 32,
+    MOST_ROUNDS = 256,
 };
 
 typedef struct Pairs {
@@ -177,12 +179,10 @@ static inline size_t list_candidates(const Join *join, const Build *build, JoinL
     size_t count = 0;
     if (build->runs) {
         count = MIN(room, local->end[row] - at);
+        const RowId *listed = local->hits ? local->hits[row] : build->list;
         for (size_t i = 0; i < count; i++) {
             probe_rows[i] = (RowIndex)row;
-            build_rows[i] = at + (RowId)i;
-        }
-        if (local->hits) {
-            memcpy(build_rows, local->hits[row] + at, count * sizeof(RowId));
+            build_rows[i] = listed ? listed[at + i] : at + (RowId)i;
         }
         at = at + count == local->end[row] ? NO_ROW : at + (RowId)count;
     } else {
@@ -191,6 +191,8 @@ static inline size_t list_candidates(const Join *join, const Build *build, JoinL
             build_rows[count] = at;
             at = join->open_chains ? next_open_row(join, at) : build->chains[at];
         }
+        bool scattered = build_rows[count - 1] - build_rows[0] >= 2 * count;
+        local->far_links += scattered ? count - 1 : 0;
     }
     local->first[row] = at;
     list->count += count;
@@ -218,7 +220,7 @@ static bool try_candidates(Context *cx, const Join *join, JoinLocal *local, Pair
     for (size_t i = 0; i < pairs.selection.count; i++) {
         size_t row = selected_row(pairs.selection, i);
         for (size_t left = quota; left > 0 && local->first[row] != NO_ROW;) {
-            bool in_place = build->runs && !join->index &&
+            bool in_place = build->runs && !build->list && !join->index &&
                             MIN(left, local->end[row] - local->first[row]) >= LONG_RUN;
             if (in_place) {
                 flush_pairs(cx, join, local, pairs, &list);
@@ -250,6 +252,68 @@ static void try_until_matched(Context *cx, const Join *join, JoinLocal *local, P
             open += (local->first[row] != NO_ROW) & !(local->matches[row] & MATCH_FOUND);
         }
         pairs.selection = (Selection){local->found, open};
+    }
+}
+
+/* No pair is yielded, so their order is free: while many rows have candidates left, each takes one
+ * a round, and their cache misses overlap. But within a round no row spares another a candidate
+ * that it has matched, so long chains are finished row by row. */
+static void try_in_step(Context *cx, const Join *join, JoinLocal *local, Pairs pairs) {
+    RowIndex open[BATCH_ROWS];
+    for (int round = 0; round < MOST_ROUNDS && pairs.selection.count >= ROWS_IN_STEP; round++) {
+        judge_and_yield(cx, join, local, pairs);
+        size_t count = 0;
+        FOR_SELECTED(row, pairs.selection, {
+            RowId next = local->first[row] = next_open_row(join, local->first[row]);
+            __builtin_prefetch(&join->open_chains[next == NO_ROW ? 0 : next]);
+            open[count] = (RowIndex)row;
+            count += next != NO_ROW;
+        });
+        pairs.selection = (Selection){open, count};
+    }
+    try_candidates(cx, join, local, pairs, SIZE_MAX);
+}
+
+/* The one thread whose links pass the mark makes the lists, while the others go on with chains. */
+static void report_links(Context *cx, const Join *join, size_t links) {
+    size_t rows = join->build.rows.count;
+    size_t before = atomic_fetch_add(&join->listing->far_links, links);
+    if (before <= rows / 2 && before + links > rows / 2) {
+        Arena *outer = use_arena(cx, join->table_arena);
+        join->listing->lists = chain_lists_create(cx, join->build.chains, rows);
+        use_arena(cx, outer);
+    }
+}
+
+/* For rows that may have several candidates. */
+static void try_each_row(Context *cx, const Join *join, JoinLocal *local, Pairs pairs) {
+    Build build = *pairs.build;
+    if (join->listing && pairs.build == &join->build) {
+        if (local->far_links) {
+            report_links(cx, join, local->far_links);
+            local->far_links = 0;
+        }
+        const ChainLists *lists = join->listing->lists;
+        if (lists) {
+            FOR_SELECTED(row, pairs.selection, {
+                ChainPlace place = lists->places[local->first[row]];
+                local->first[row] = place.start;
+                local->end[row] = place.start + place.length;
+            });
+            build.runs = true;
+            build.list = lists->rows;
+        } else {
+            FOR_SELECTED(row, pairs.selection,
+                         __builtin_prefetch(&build.chains[local->first[row]]));
+        }
+    }
+    pairs.build = &build;
+    if (join->open_chains) {
+        try_in_step(cx, join, local, pairs);
+    } else if (join->yields_pairs || join->build_matches) {
+        try_candidates(cx, join, local, pairs, SIZE_MAX);
+    } else {
+        try_until_matched(cx, join, local, pairs);
     }
 }
 
@@ -316,10 +380,8 @@ void join_match(Context *cx, const Join *join, JoinLocal *local, const Build *bu
         judge(cx, join, local, &pairs);
     } else if ((!build->runs && !build->chains) || first_stands_for_all(join, build)) {
         judge_and_yield(cx, join, local, pairs);
-    } else if (join->yields_pairs || join->build_matches) {
-        try_candidates(cx, join, local, pairs, SIZE_MAX);
     } else {
-        try_until_matched(cx, join, local, pairs);
+        try_each_row(cx, join, local, pairs);
     }
 }
 

@@ -269,8 +269,10 @@ VECTORIZED static size_t insert_dense(const JoinTable table, const RowId *rows, 
 static size_t insert_hashed(const JoinTable table, const RowId *rows, size_t count) {
     size_t distinct = 0;
     for (size_t i = count; i-- > 0;) {
-        uint64_t ahead = table.words[rows[i - MIN(i, PREFETCH_DISTANCE)]];
-        __builtin_prefetch(&table.slots[home_slot(&table, ahead)]);
+        prefetch_slots(&table,
+                       (uint64_t[]){table.words[rows[i - MIN(i, PREFETCH_DISTANCE / 3)]],
+                                    table.words[rows[i - MIN(i, 2 * PREFETCH_DISTANCE / 3)]],
+                                    table.words[rows[i - MIN(i, PREFETCH_DISTANCE)]]});
         uint64_t word = table.words[rows[i]];
         size_t bit = sieve_bit(&table, word);
         table.bitmap[bit / 64] |= 1ULL << (bit % 64);
@@ -306,7 +308,7 @@ static void fill_slice(Context *cx, void *argument, size_t slice) {
 static void *no_rows(Context *cx, size_t bytes) { return memset(allocate(cx, bytes), 0xFF, bytes); }
 
 static void fill(Context *cx, JoinTable *table) {
-    table->chains = NEW_UNINITIALIZED(cx, RowId, table->keys.count);
+    table->chains = no_rows(cx, array_size(table->keys.count, sizeof(RowId)));
     run_tasks(cx, table->slices, table->keys.count, fill_slice, table);
 }
 

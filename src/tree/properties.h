@@ -97,6 +97,13 @@ NodeList plan_determined_by(Context *cx, NodeList columns, Node *plan);
 /* Whether a row from elsewhere meets the conjuncts `on` with at most one row of `side`. */
 bool join_matches_once(Context *cx, NodeList on, Node *side);
 
+/* Whether a range join has two bounds that test different expressions, as an interval's ends are.
+ */
+static inline bool bounds_differ(NodeList bounds) {
+    return bounds.count == 2 &&
+           !node_equal(bounds.items[0]->comparison.left, bounds.items[1]->comparison.left);
+}
+
 /* Bounds that hold whatever the tables contain. With no upper bound that is ROWS_UNBOUNDED. */
 #define ROWS_UNBOUNDED INT64_MAX
 int64_t plan_max_rows(Context *cx, Node *plan);

@@ -84,6 +84,10 @@ class Queries(Expressions):
         while pairs and len(conjuncts) < 2 and self.chance(0.25 if conjuncts else 0.2 if self.is_large else 0.8):
             a, b = self.random.choice(pairs)
             conjuncts.append(Sql(f"{a} {self.random.choice(['='] * 8 + ['<=>', '<', '>=', '<>'])} {b}", simpler=["true"]))
+        if pairs and self.chance(0.1):
+            for operators in (["<", "<="], [">", ">="]):
+                a, b = self.random.choice(pairs)
+                conjuncts.append(Sql(f"{a} {self.random.choice(operators)} {b}", simpler=["true"]))
         if self.is_large and other:
             integers = [text for text, type_name in other if type_name == "INT"]
             conjuncts.append(f"{own[0][0]} = {self.random.choice(integers or ['1'])}")

@@ -166,11 +166,12 @@ static void check_range_joins(Context *cx, Trial *trial, JoinKind kind) {
     Node *const *other = (build == BUILD_SIDE_BUILD_LEFT ? &trial->right : &trial->left)->columns;
     Node *lower = (random_below(&trial->seed, 2) ? make_greater_than : make_greater_than_or_equal)(
         cx, built[0], other[0]);
+    size_t c = random_below(&trial->seed, WIDTH);
     Node *upper = (random_below(&trial->seed, 2) ? make_less_than : make_less_than_or_equal)(
-        cx, built[0], other[type_equal(other[0]->type, other[1]->type)]);
-    size_t start = random_below(&trial->seed, 2);
-    NodeList bounds =
-        nodes_slice(NODES(cx, lower, upper), start, start ? 2 : 1 + random_below(&trial->seed, 2));
+        cx, built[c], other[c ? c : type_equal(other[0]->type, other[1]->type)]);
+    NodeList both =
+        random_below(&trial->seed, 2) ? NODES(cx, lower, upper) : NODES(cx, upper, lower);
+    NodeList bounds = nodes_slice(both, 0, random_below(&trial->seed, 3) ? 2 : 1);
     assert_same(cx,
                 make_join(cx, kind, nodes_concat(cx, bounds, trial->residual), trial->left.logical,
                           trial->right.logical),
@@ -184,6 +185,26 @@ TEST(joins_of_each_kind_agree_with_the_reference) {
         for (JoinKind kind = JOIN_KIND_INNER; kind <= JOIN_KIND_LEFT_SINGLE; kind++) {
             check_equi_joins(cx, &trial, kind);
             check_range_joins(cx, &trial, kind);
+        }
+    }
+}
+
+/* Enough probe rows for chains to be walked in step, and enough batches for them to become lists.
+ */
+TEST(long_probes_of_repeated_keys_agree_with_the_reference) {
+    for (uint64_t number = 0; number < 2; number++) {
+        Trial trial = {.seed = number};
+        Type types[WIDTH] = {type_of(number ? TYPE_STRING : TYPE_INT), type_of(TYPE_INT),
+                             type_of(TYPE_INT)};
+        Side few = random_side(cx, &trial.seed, types, 24, 5);
+        Side many = random_side(cx, &trial.seed, types, 2 * BATCH_ROWS + 100, 6);
+        trial.left = number ? few : many;
+        trial.right = number ? many : few;
+        trial.keys = NODES(cx, make_equal_to(cx, trial.left.columns[0], trial.right.columns[0]));
+        trial.residual =
+            NODES(cx, make_less_than(cx, trial.left.columns[2], trial.right.columns[2]));
+        for (JoinKind kind = JOIN_KIND_INNER; kind <= JOIN_KIND_LEFT_SINGLE; kind++) {
+            check_equi_joins(cx, &trial, kind);
         }
     }
 }
@@ -216,6 +237,7 @@ TEST(marks_are_three_valued) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(joins_of_each_kind_agree_with_the_reference),
+        cmocka_unit_test(long_probes_of_repeated_keys_agree_with_the_reference),
         cmocka_unit_test(marks_are_three_valued),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

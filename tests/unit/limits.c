@@ -69,11 +69,16 @@ TEST(thousands_of_subqueries_in_one_operator) {
         ANSWER(cx, "SELECT count(b.id) FROM range(2) a LEFT JOIN range(5) b ON %s",
                repeated(cx, "b.id IN (SELECT id FROM range(9) WHERE id = #)", " OR ", 1000)),
         "8\n");
+#ifdef __SANITIZE_ADDRESS__ /* each allocation is then a block of its own, which takes more room   \
+                             */
+    int count = 1000;
+#else
+    int count = 5000;
+#endif
+    const char *correlated = "(SELECT max(age * 0 + #) FROM users WHERE user_id = o.id)";
     assert_string_equal(
-        ANSWER(cx, "SELECT %s FROM range(1) o",
-               repeated(cx, "(SELECT max(age * 0 + #) FROM users WHERE user_id = o.id + 1)", ", ",
-                        5000)),
-        string_format(cx, "%s\n", repeated(cx, "#", ",", 5000)));
+        ANSWER(cx, "SELECT %s FROM range(1, 2) o", repeated(cx, correlated, ", ", count)),
+        string_format(cx, "%s\n", repeated(cx, "#", ",", count)));
 }
 
 TEST(a_natural_join_on_five_thousand_columns) {

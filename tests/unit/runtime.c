@@ -1,4 +1,5 @@
 /* The runtime's tables, filters and sort, on random columns, against the order of plain values. */
+#include "runtime/chain_lists.h"
 #include "runtime/group_table.h"
 #include "runtime/join_table.h"
 #include "runtime/key_filter.h"
@@ -209,6 +210,7 @@ static void check_join(Context *cx, Trial *trial) {
     JoinTable *table = join_table_create(cx, keys, false);
     bool *found = as_flags(cx, join_table_find(table, probe.columns, all, first, out));
     const RowId *chains = join_table_chains(table);
+    const ChainLists *lists = chains ? chain_lists_create(cx, chains, build->count) : NULL;
     RowId *order = ascending_order(cx, build);
     for (size_t row = 0; row < probe.count; row++) {
         bool can_match = true;
@@ -220,6 +222,12 @@ static void check_join(Context *cx, Trial *trial) {
              can_match && at < build->count && compare_rows(build, order[at], &probe, row) == 0;
              at++) {
             assert_int_equal(match, order[at]);
+            if (lists) {
+                ChainPlace place = lists->places[first[row]];
+                assert_int_equal(
+                    lists->rows[place.start + place.length - lists->places[match].length], match);
+                assert_int_equal(lists->places[match].length == 1, chains[match] == NO_ROW);
+            }
             match = chains ? chains[match] : NO_ROW;
         }
         assert_int_equal(match, NO_ROW);
