@@ -269,10 +269,8 @@ VECTORIZED static size_t insert_dense(const JoinTable table, const RowId *rows, 
 static size_t insert_hashed(const JoinTable table, const RowId *rows, size_t count) {
     size_t distinct = 0;
     for (size_t i = count; i-- > 0;) {
-        prefetch_slots(&table,
-                       (uint64_t[]){table.words[rows[i - MIN(i, PREFETCH_DISTANCE / 3)]],
-                                    table.words[rows[i - MIN(i, 2 * PREFETCH_DISTANCE / 3)]],
-                                    table.words[rows[i - MIN(i, PREFETCH_DISTANCE)]]});
+        uint64_t ahead = table.words[rows[i - MIN(i, PREFETCH_DISTANCE)]];
+        __builtin_prefetch(&table.slots[home_slot(&table, ahead)]);
         uint64_t word = table.words[rows[i]];
         size_t bit = sieve_bit(&table, word);
         table.bitmap[bit / 64] |= 1ULL << (bit % 64);
