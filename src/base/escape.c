@@ -99,6 +99,17 @@ void text_add_printable(Text *text, const char *bytes, size_t size) {
     add_escaped(text, bytes, size, escape_for_terminal);
 }
 
+void text_add_quoted(Text *text, const char *bytes, size_t size, char quote) {
+    const char *end = bytes + size;
+    text_add_char(text, quote);
+    for (const char *at; (at = memchr(bytes, quote, (size_t)(end - bytes))); bytes = at + 1) {
+        text_add_bytes(text, bytes, (size_t)(at - bytes));
+        text_repeat(text, quote, 2);
+    }
+    text_add_bytes(text, bytes, (size_t)(end - bytes));
+    text_add_char(text, quote);
+}
+
 void text_add_json(Text *text, const char *bytes, size_t size) {
     text_add_char(text, '"');
     add_escaped(text, bytes, size, escape_for_json);

@@ -56,6 +56,7 @@ const char *text_string(Text *text); /* valid until the text next changes */
 /* A user's text, made safe for its place. */
 void text_add_printable(Text *text, const char *bytes, size_t size); /* controls become escapes */
 void text_add_json(Text *text, const char *bytes, size_t size);      /* with the quotes */
+void text_add_quoted(Text *text, const char *bytes, size_t size, char quote); /* doubles it */
 void text_add_html(Text *text, const char *bytes, size_t size);
 void text_add_lines(Text *text, const char *string); /* printable, but for line breaks and tabs */
 

@@ -49,19 +49,11 @@ static void add_csv_string(Text *text, const char *bytes, size_t length) {
     for (size_t i = 0; i < length; i++) {
         needs_quotes |= (bytes[i] == ',') | (bytes[i] == '"') | ((unsigned char)bytes[i] < ' ');
     }
-    if (!needs_quotes) {
+    if (needs_quotes) {
+        text_add_quoted(text, bytes, length, '"');
+    } else {
         text_add_bytes(text, bytes, length);
-        return;
     }
-    text_add_char(text, '"');
-    const char *end = bytes + length;
-    for (const char *quote; (quote = memchr(bytes, '"', (size_t)(end - bytes)));
-         bytes = quote + 1) {
-        text_add_bytes(text, bytes, (size_t)(quote - bytes));
-        text_add(text, "\"\"");
-    }
-    text_add_bytes(text, bytes, (size_t)(end - bytes));
-    text_add_char(text, '"');
 }
 
 void cell_add_csv(Text *text, Type type, Value value) {

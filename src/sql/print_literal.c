@@ -29,11 +29,7 @@ const char *sql_name(Context *cx, const char *name) {
         raise_error(cx, "UNSUPPORTED_FEATURE.PRINT_SQL", "The name `%s` is not UTF-8.", name);
     }
     Text text = text_make(cx);
-    text_add_char(&text, '`');
-    for (; *name; name++) {
-        text_repeat(&text, *name, *name == '`' ? 2 : 1);
-    }
-    text_add_char(&text, '`');
+    text_add_quoted(&text, name, strlen(name), '`');
     return text_string(&text);
 }
 
