@@ -77,8 +77,7 @@ static inline void *state_of(States states, const GroupId *groups, size_t row) {
     return states.first + (groups ? groups[row] * states.stride : 0);
 }
 
-/* The same for the ith selected row, in a loop whose branches keep it from running ahead by itself.
- */
+/* The same for the ith selected row. It prefetches, for loops whose branches stall on a miss. */
 static inline void *fetch_state(States states, const GroupId *groups, Selection selection,
                                 size_t i) {
     enum { AHEAD = 16 };

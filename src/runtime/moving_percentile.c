@@ -1,5 +1,4 @@
-/* The rows are sorted once, and a Fenwick tree counts which places of that order are in the frame.
- */
+/* The rows are sorted once, and a Fenwick tree counts the places that are in the frame. */
 #include "runtime/moving_percentile.h"
 
 #include "runtime/aggregate.h"

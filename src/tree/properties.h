@@ -97,8 +97,7 @@ NodeList plan_determined_by(Context *cx, NodeList columns, Node *plan);
 /* Whether a row from elsewhere meets the conjuncts `on` with at most one row of `side`. */
 bool join_matches_once(Context *cx, NodeList on, Node *side);
 
-/* Whether a range join has two bounds that test different expressions, as an interval's ends are.
- */
+/* Whether a range join's two bounds test different expressions, such as an interval's ends. */
 static inline bool bounds_differ(NodeList bounds) {
     return bounds.count == 2 &&
            !node_equal(bounds.items[0]->comparison.left, bounds.items[1]->comparison.left);

@@ -189,8 +189,7 @@ TEST(joins_of_each_kind_agree_with_the_reference) {
     }
 }
 
-/* Enough probe rows for chains to be walked in step, and enough batches for them to become lists.
- */
+/* Enough rows for chains to be walked in step, and enough batches for them to become lists. */
 TEST(long_probes_of_repeated_keys_agree_with_the_reference) {
     for (uint64_t number = 0; number < 2; number++) {
         Trial trial = {.seed = number};

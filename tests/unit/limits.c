@@ -69,8 +69,13 @@ TEST(thousands_of_subqueries_in_one_operator) {
         ANSWER(cx, "SELECT count(b.id) FROM range(2) a LEFT JOIN range(5) b ON %s",
                repeated(cx, "b.id IN (SELECT id FROM range(9) WHERE id = #)", " OR ", 1000)),
         "8\n");
-#ifdef __SANITIZE_ADDRESS__ /* each allocation is then a block of its own, which takes more room   \
-                             */
+    assert_string_equal(
+        ANSWER(cx, "SELECT %s FROM range(1) o",
+               repeated(cx, "(SELECT max(i.id + #) FROM range(3) i WHERE i.id = o.id)", ", ", 500)),
+        string_format(cx, "%s\n", repeated(cx, "#", ",", 500)));
+
+    /* Under ASan each allocation is a block of its own, which takes more room. */
+#ifdef __SANITIZE_ADDRESS__
     int count = 1000;
 #else
     int count = 5000;
