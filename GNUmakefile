@@ -12,7 +12,7 @@ thread_flags := -O1 -g1 -fsanitize=thread
 
 LIBRARIES := libutf8proc libpcre2-8 libxxhash gmp libmd jansson snappy libzstd liblz4 zlib libbrotlidec
 CPPFLAGS += -D_GNU_SOURCE -Isrc -Isrc/api -I$(GEN) $(shell pkg-config --silence-errors --cflags $(LIBRARIES))
-ALL_CFLAGS = -std=c11 -Wall -Wextra $(WERROR) $($(MODE)_flags) -fPIC -fno-semantic-interposition \
+ALL_CFLAGS = -std=c23 -Wall -Wextra $(WERROR) $($(MODE)_flags) -fPIC -fno-semantic-interposition \
 	-fno-strict-aliasing -fno-math-errno -ffp-contract=off -pthread $(CFLAGS)
 LDLIBS += -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm -ldl
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
@@ -21,6 +21,12 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 SELF_SUFFICIENT := demo test lint deps clean help
 ifneq ($(filter-out $(SELF_SUFFICIENT),$(or $(MAKECMDGOALS),all)),)
 $(if $(shell tools/deps check build || echo missing),$(error Some packages are missing))
+endif
+
+# `sudo make install` may see another PATH, and has nothing to compile after `make`.
+ifneq ($(filter-out $(SELF_SUFFICIENT) install uninstall,$(or $(MAKECMDGOALS),all)),)
+$(if $(shell test "$$($(CC) -dumpversion | cut -d. -f1)" -ge 16 || echo old),\
+	$(error planlab needs GCC 16 or later, and $(CC) is $(shell $(CC) -dumpversion). Put a newer cc on PATH))
 endif
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
@@ -131,14 +137,14 @@ C_FILES = $(shell find src tools tests tutorials -name '*.[ch]')
 lint: ## check the format, the order of the folders, and what the linters find
 	@tools/deps install build test lint
 	tools/check-layers
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format-22 --dry-run --Werror $(C_FILES)
 	ruff check .
 	mypy $(shell find src tools -name '*.py')
 	@$(MAKE) -s --output-sync=target tidy
 
 tidy: $(patsubst %,tidy/%,$(filter %.c,$(C_FILES)))
 tidy/%: | all
-	clang-tidy --quiet $* -- -std=c11 $(CPPFLAGS) -Itests -Itools -Itools/rulec -fno-caret-diagnostics
+	clang-tidy-22 --quiet $* -- -std=c23 $(CPPFLAGS) -Itests -Itools -Itools/rulec -fno-caret-diagnostics
 
 clean: ## remove all that was built
 	rm -rf build

@@ -21,7 +21,7 @@ bool has_null_flag(const Function *function) {
  * either, and that tell the same tuples apart. */
 static NodeList counted_tuple(Level *level, const Node *tuple) {
     Context *cx = level->resolver->cx;
-    NodeBuilder args = {0};
+    NodeBuilder args = {};
     FOR_EACH(value, resolve_expressions(level, tuple->tuple.values)) {
         PUSH(cx, args, make_is_null(cx, value));
         if (value->type.kind != TYPE_VOID) {
@@ -41,7 +41,8 @@ NodeList resolve_call_arguments(Level *level, const Function *function, ParsedCa
         raise_error(cx, "INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
                     "The function `%s` does not support IGNORE NULLS.", call.name);
     }
-    const Node *counted = id == AGGREGATE_COUNT && call.args.count == 1 ? call.args.items[0] : NULL;
+    const Node *counted =
+        id == AGGREGATE_COUNT && call.args.count == 1 ? call.args.items[0] : nullptr;
     if (counted && counted->kind == NODE_TUPLE) {
         return counted_tuple(level, counted);
     }

@@ -39,7 +39,7 @@ static uint64_t id_of_set(const Block *block, uint64_t set) {
 }
 
 static bool repeats_a_set(Block *block) {
-    Map seen = {0};
+    Map seen = {};
     for (size_t i = 0; i < block->grouping_sets.count; i++) {
         map_put(block->cx, &seen, block->grouping_sets.items[i], block);
     }
@@ -49,8 +49,8 @@ static bool repeats_a_set(Block *block) {
 /* Keys that aren't plain columns are computed once, in a Project below. */
 static NodeList key_sources(Block *block, Node **input) {
     Context *cx = block->cx;
-    NodeBuilder sources = {0};
-    NodeBuilder computed = {0};
+    NodeBuilder sources = {};
+    NodeBuilder computed = {};
     for (size_t i = 0; i < block->keys.count; i++) {
         const Computed *key = block->keys.items[i];
         Node *source = key->expr;
@@ -72,10 +72,10 @@ static Node *grouping_sets(Block *block, Node *input) {
     Context *cx = block->cx;
     NodeList sources = key_sources(block, &input);
     bool needs_position = repeats_a_set(block);
-    NodeBuilder sets = {0};
+    NodeBuilder sets = {};
     for (size_t i = 0; i < block->grouping_sets.count; i++) {
         uint64_t set = block->grouping_sets.items[i];
-        NodeBuilder values = {0};
+        NodeBuilder values = {};
         FOR_EACH(source, sources) {
             bool is_left_out = !(set >> values.count & 1);
             PUSH(cx, values, is_left_out ? make_literal(cx, value_null(), source->type) : source);
@@ -86,7 +86,7 @@ static Node *grouping_sets(Block *block, Node *input) {
         }
         PUSH(cx, sets, make_grouping_set(cx, node_list(values), set == 0));
     }
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (size_t i = 0; i < block->keys.count; i++) {
         PUSH(cx, columns, block->keys.items[i]->column);
     }
@@ -119,7 +119,7 @@ static const Computed *argument_key(Block *block, const Computed *grouping, size
     NodeList written = parsed_call(grouping->parsed).args;
     NodeList args = grouping->expr->unresolved_function.args; /* with stars expanded */
     const Computed *key =
-        written.count == args.count ? key_named(block, written.items[position]) : NULL;
+        written.count == args.count ? key_named(block, written.items[position]) : nullptr;
     return key ? key : key_equal_to(block, args.items[position]);
 }
 
@@ -165,7 +165,7 @@ typedef struct Grouped {
     bool has_constant_keys; /* that matter, since a grouping set may put NULL in them */
 } Grouped;
 
-static _Noreturn void raise_ungrouped(const Grouped *grouped, Node *column) {
+[[noreturn]] static void raise_ungrouped(const Grouped *grouped, Node *column) {
     const Block *block = grouped->block;
     Context *cx = block->cx;
     const char *name = column->column.name;
@@ -194,7 +194,7 @@ static Node *replace_keys(Context *cx, Node *node, void *argument) {
     const Grouped *grouped = argument;
     Block *block = grouped->block;
     if (is_plan(node)) {
-        return NULL;
+        return nullptr;
     }
     if (foldable(node) && !grouped->has_constant_keys) {
         return node;
@@ -204,7 +204,7 @@ static Node *replace_keys(Context *cx, Node *node, void *argument) {
         return node;
     }
     if (key || node->kind != NODE_COLUMN) {
-        return key ? key->column : NULL;
+        return key ? key->column : nullptr;
     }
     const Computed *call = map_get(&block->grouping_call_by_id, node->column.id);
     if (call) {
@@ -227,7 +227,7 @@ Node *over_groups(Block *block, Clause clause, Node *expr) {
 }
 
 NodeList all_over_groups(Block *block, Clause clause, NodeList exprs) {
-    NodeBuilder results = {0};
+    NodeBuilder results = {};
     FOR_EACH(expr, exprs) { PUSH(block->cx, results, over_groups(block, clause, expr)); }
     return node_list(results);
 }

@@ -95,11 +95,11 @@ static Node *replace_defaults(Context *cx, Node *node, void *unused) {
 }
 
 Node *analyze_insert(Context *cx, const Statement *insert, ColumnDefinitions columns) {
-    Node *query = analyze(cx, replace_defaults(cx, insert->query, NULL));
+    Node *query = analyze(cx, replace_defaults(cx, insert->query, nullptr));
     NodeList given = plan_output(cx, query);
     cx->span = insert->name_span;
 
-    NodeBuilder target = {0};
+    NodeBuilder target = {};
     for (size_t i = 0; i < columns.count; i++) {
         PUSH(cx, target,
              make_column(cx, fresh_id(cx), columns.items[i].name, columns.items[i].type));

@@ -84,7 +84,7 @@ bool means_all(Block *block, const Node *parsed);
 Node *block_take_out(Block *block, ComputedList *list, Node *parsed, Computed computed);
 
 /* Raises the error for a call in a clause that can't hold it. */
-_Noreturn void raise_misplaced(const Level *level, Node *parsed);
+[[noreturn]] void raise_misplaced(const Level *level, Node *parsed);
 
 /* ---- Calls (aggregates.c, windows.c) ---- */
 
@@ -123,7 +123,7 @@ Computed *key_named(Block *block, Node *parsed); /* that of the item with this n
 bool has_canonical_form(const Node *expr);
 Node *canonical_form(Context *cx, Node *expr);
 
-_Noreturn void raise_without_grouping_sets(Context *cx);
+[[noreturn]] void raise_without_grouping_sets(Context *cx);
 
 /* The Aggregate or GroupingSets over `input`. */
 Node *block_aggregate(Block *block, Node *input);

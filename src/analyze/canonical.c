@@ -56,10 +56,7 @@ static Node *canonical_inequality(Context *cx, const Node *expr) {
     return is_strict ? less : make_not(cx, less);
 }
 
-static Node *canonical_child(Context *cx, Node *child, void *unused) {
-    (void)unused;
-    return canonical_form(cx, child);
-}
+static Node *canonical_child(Context *cx, Node *child, void *) { return canonical_form(cx, child); }
 
 bool has_canonical_form(const Node *expr) {
     return !is_plan(expr) && expr->size > 1 && expr->size <= LARGEST_CANONICAL;
@@ -70,7 +67,7 @@ Node *canonical_form(Context *cx, Node *expr) {
         return expr;
     }
     if (is_symmetric(expr)) {
-        NodeBuilder operands = {0};
+        NodeBuilder operands = {};
         add_operands(cx, &operands, expr);
         return make_unresolved_function(cx, operation_name(expr),
                                         in_fixed_order(cx, node_list(operands)));
@@ -85,5 +82,5 @@ Node *canonical_form(Context *cx, Node *expr) {
         Node *test = canonical_form(cx, node_children(cx, expr).items[0]);
         return test->kind == NODE_NOT ? node_children(cx, test).items[0] : make_not(cx, test);
     }
-    return node_map(cx, expr, canonical_child, NULL);
+    return node_map(cx, expr, canonical_child, nullptr);
 }

@@ -19,7 +19,7 @@ static Node *bind_bare_function(Level *level, const char *name) {
     }
     return names_equal(name, "grouping__id")
                ? bind_grouping(level, make_unresolved_function(cx, "grouping_id", NO_NODES))
-               : NULL;
+               : nullptr;
 }
 
 static Node *bind_attribute(Level *level, const Node *parsed) {
@@ -32,7 +32,7 @@ static Node *bind_attribute(Level *level, const Node *parsed) {
             return found;
         }
     }
-    Node *function = name.count == 1 ? bind_bare_function(level, name.items[0]) : NULL;
+    Node *function = name.count == 1 ? bind_bare_function(level, name.items[0]) : nullptr;
     if (function) {
         return function;
     }
@@ -148,13 +148,12 @@ static Node *bind_subquery_once(Level *level, Node *parsed) {
     return bound;
 }
 
-static Node *copy_plans(Context *cx, Node *node, void *unused) {
-    (void)unused;
-    return is_plan(node) ? plan_copy(cx, node) : node_contains_subquery(node) ? NULL : node;
+static Node *copy_plans(Context *cx, Node *node, void *) {
+    return is_plan(node) ? plan_copy(cx, node) : node_contains_subquery(node) ? nullptr : node;
 }
 
 Node *expression_again(Context *cx, Node *expression) {
-    return node_contains_subquery(expression) ? node_transform(cx, expression, copy_plans, NULL)
+    return node_contains_subquery(expression) ? node_transform(cx, expression, copy_plans, nullptr)
                                               : expression;
 }
 
@@ -210,8 +209,8 @@ static Node *bind_call(Level *level, Node *parsed) {
 /* In HAVING, `a + 1` means the key that is written so, even where `a` is also an item's name. */
 static Node *bind_as_key(const Level *level, const Node *parsed) {
     bool may_be_key = level->clause == CLAUSE_HAVING && !level->in_aggregate;
-    const Computed *key = may_be_key ? key_written_as(level->block, parsed) : NULL;
-    return key ? key->column : NULL;
+    const Computed *key = may_be_key ? key_written_as(level->block, parsed) : nullptr;
+    return key ? key->column : nullptr;
 }
 
 /* Where an item and an input column share a name, `name[0]` means the one that is an array. */

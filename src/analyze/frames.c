@@ -33,7 +33,7 @@ static const FrameTag *tagged(Context *cx, FrameTag tag, const FrameTag *others)
 }
 
 static const FrameTag *without_tag(Context *cx, const FrameTag *tags, const char *name) {
-    const FrameTag *kept = NULL;
+    const FrameTag *kept = nullptr;
     for (; tags; tags = tags->next) {
         kept = strcmp(tags->name, name) == 0 ? kept : tagged(cx, *tags, kept);
     }
@@ -73,14 +73,14 @@ static bool edit_columns(Context *cx, Scope *scope, StringList name, Map *edits,
             map_put(cx, edits, column->column.id, item);
         }
     }
-    return match.entry != NULL;
+    return match.entry != nullptr;
 }
 
 NodeList expand_edited_star(Context *cx, Scope *scope, Node *star) {
-    Map set = {0};
-    Map renamed = {0};
-    Map dropped = {0};
-    NodeBuilder added = {0};
+    Map set = {};
+    Map renamed = {};
+    Map dropped = {};
+    NodeBuilder added = {};
     FOR_EACH(item, star->edited_star.set) {
         if (!edit_columns(cx, scope, item->named_expression.names, &set, item)) {
             PUSH(cx, added, item);
@@ -93,7 +93,7 @@ NodeList expand_edited_star(Context *cx, Scope *scope, Node *star) {
     FOR_EACH(item, star->edited_star.dropped) {
         edit_columns(cx, scope, item->unresolved_attribute.parts, &dropped, item);
     }
-    NodeBuilder items = {0};
+    NodeBuilder items = {};
     FOR_EACH(column, scope_columns(cx, scope)) {
         Node *item = map_get(&set, column->column.id);
         const Node *renaming = map_get(&renamed, column->column.id);
@@ -119,13 +119,13 @@ static Node *passing_on(Context *cx, Node *plan, Node *column) {
     if (kind != NODE_PROJECT && kind != NODE_FILTER && kind != NODE_SORT && kind != NODE_LIMIT &&
         kind != NODE_OFFSET && kind != NODE_WINDOW && kind != NODE_EXPLODE &&
         kind != NODE_REPARTITION) {
-        return NULL;
+        return nullptr;
     }
     Node *input = passing_on(cx, node_inputs(cx, plan).items[0], column);
     if (input && kind == NODE_PROJECT) {
         return make_project(cx, nodes_concat(cx, plan->project.exprs, NODES(cx, column)), input);
     }
-    return input ? node_with_inputs(cx, plan, NODES(cx, input)) : NULL;
+    return input ? node_with_inputs(cx, plan, NODES(cx, input)) : nullptr;
 }
 
 typedef struct Recovery {
@@ -136,7 +136,7 @@ typedef struct Recovery {
 static Node *recover(Context *cx, Node *parsed, void *argument) {
     const Recovery *recovery = argument;
     if (parsed->kind != NODE_UNRESOLVED_ATTRIBUTE) {
-        return is_plan(parsed) ? parsed : NULL;
+        return is_plan(parsed) ? parsed : nullptr;
     }
     StringList name = parsed->unresolved_attribute.parts;
     if (scope_find(cx, recovery->output, name).entry) {
@@ -148,7 +148,7 @@ static Node *recover(Context *cx, Node *parsed, void *argument) {
             continue;
         }
         Node *plan = scope == recovery->input->scope || match.is_ambiguous
-                         ? NULL
+                         ? nullptr
                          : passing_on(cx, recovery->input->plan, match.entry->column);
         recovery->input->plan = plan ? plan : recovery->input->plan;
         return plan ? match.entry->column : parsed;
@@ -160,7 +160,7 @@ NodeList recover_columns(Context *cx, Resolved *input, Scope *output, NodeList p
     if (!input->scope->below) {
         return parsed;
     }
-    NodeBuilder results = {0};
+    NodeBuilder results = {};
     FOR_EACH(expr, parsed) {
         PUSH(cx, results, node_transform(cx, expr, recover, &(Recovery){input, output}));
     }

@@ -29,13 +29,9 @@ static bool is_among_first(size_t count, const char *name) {
     return false;
 }
 
-bool is_cast_function(Context *cx, const char *name) {
-    (void)cx;
-    return is_among_first(CAST_COUNT, name);
-}
+bool is_cast_function(Context *, const char *name) { return is_among_first(CAST_COUNT, name); }
 
-bool is_syntax_function(Context *cx, const char *name) {
-    (void)cx;
+bool is_syntax_function(Context *, const char *name) {
     return is_among_first(COUNT_OF(names), name);
 }
 

@@ -14,7 +14,7 @@ static NodeList inline_columns(Context *cx, StringList names, const NodeList *ro
                         rows[row].count);
         }
     }
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (size_t i = 0; i < width; i++) {
         const char *name = names.count ? names.items[i] : string_format(cx, "col%zu", i + 1);
         Type type = type_of(TYPE_VOID);
@@ -64,7 +64,7 @@ Resolved resolve_inline_table(Resolver *resolver, Node *parsed) {
     }
     NodeList columns =
         inline_columns(cx, parsed->unresolved_inline_table.names, values, written.count);
-    NodeBuilder rows = {0};
+    NodeBuilder rows = {};
     for (size_t i = 0; i < written.count; i++) {
         PUSH(cx, rows, (is_constant ? constant_row : computed_row)(cx, values[i], columns));
     }
@@ -93,10 +93,10 @@ static const Generator *generator_named(const char *name) {
             return &generators[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
-bool is_generator(const char *name) { return generator_named(name) != NULL; }
+bool is_generator(const char *name) { return generator_named(name) != nullptr; }
 
 static Node *array_argument(Level *level, const char *name, NodeList args) {
     Context *cx = level->resolver->cx;
@@ -139,7 +139,7 @@ Node *resolve_generator(Level *level, const char *name, NodeList args, bool oute
         raise_error(cx, "UDTF_ALIAS_NUMBER_MISMATCH", "`%s` has %zu columns, but got %zu names.",
                     name, width, names.count);
     }
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     if (generator->has_position) {
         PUSH(
             cx, columns,

@@ -25,12 +25,12 @@ Computed *key_equal_to(const Block *block, Node *expr) {
     key = map_get(&block->key_by_canonical_form, node_hash(form));
     bool is_same = key && type_equal(key->expr->type, expr->type) &&
                    node_equal(canonical_form(block->cx, key->expr), form);
-    return is_same ? key : NULL;
+    return is_same ? key : nullptr;
 }
 
 Computed *key_written_as(const Block *block, const Node *parsed) {
     Computed *key = map_get(&block->key_by_text, node_hash(parsed));
-    return key && node_equal(key->parsed, parsed) ? key : NULL;
+    return key && node_equal(key->parsed, parsed) ? key : nullptr;
 }
 
 static Computed *new_key(Block *block, Node *parsed, Node *expr, Node *column) {
@@ -116,7 +116,7 @@ static Item *item_written_as(Block *block, Node *parsed) {
     if (parsed->kind == NODE_UNRESOLVED_ATTRIBUTE) {
         StringList name = parsed->unresolved_attribute.parts;
         bool is_input = scope_find(cx, block->level.scope, name).entry;
-        return is_input ? NULL : item_of(block, scope_find(cx, &block->output, name));
+        return is_input ? nullptr : item_of(block, scope_find(cx, &block->output, name));
     }
     if (!block->item_by_text.count) {
         for (size_t i = block->items.count; i-- > 0;) {
@@ -125,13 +125,13 @@ static Item *item_written_as(Block *block, Node *parsed) {
         }
     }
     Item *item = map_get(&block->item_by_text, node_hash(parsed));
-    return item && node_equal(item->parsed, parsed) ? item : NULL;
+    return item && node_equal(item->parsed, parsed) ? item : nullptr;
 }
 
 Computed *key_named(Block *block, Node *parsed) {
     const Item *item =
-        parsed->kind == NODE_UNRESOLVED_ATTRIBUTE ? item_written_as(block, parsed) : NULL;
-    return item ? item->key : NULL;
+        parsed->kind == NODE_UNRESOLVED_ATTRIBUTE ? item_written_as(block, parsed) : nullptr;
+    return item ? item->key : nullptr;
 }
 
 static int64_t resolve_key(Block *block, Node *parsed) {
@@ -144,7 +144,7 @@ static int64_t resolve_key(Block *block, Node *parsed) {
     if (block->aggregate_uses + block->window_uses != uses) {
         raise_misplaced(&block->level, parsed);
     }
-    return add_key(block, parsed, expr, NULL);
+    return add_key(block, parsed, expr, nullptr);
 }
 
 /* ---- Grouping sets ---- */
@@ -181,7 +181,7 @@ static void add_set(Context *cx, KeySets *sets, uint64_t set) {
 }
 
 static KeySets product(Context *cx, KeySets first, KeySets second) {
-    KeySets sets = {0};
+    KeySets sets = {};
     for (size_t i = 0; i < first.count; i++) {
         for (size_t j = 0; j < second.count; j++) {
             add_set(cx, &sets, first.items[i] | second.items[j]);
@@ -191,7 +191,7 @@ static KeySets product(Context *cx, KeySets first, KeySets second) {
 }
 
 static KeySets one_set(Context *cx, uint64_t set) {
-    KeySets sets = {0};
+    KeySets sets = {};
     add_set(cx, &sets, set);
     return sets;
 }
@@ -202,7 +202,7 @@ static KeySets resolve_rollup(Block *block, NodeList parts) {
     for (size_t i = 0; i < parts.count; i++) {
         prefixes[i + 1] = prefixes[i] | resolve_set(block, parts.items[i]);
     }
-    KeySets sets = {0};
+    KeySets sets = {};
     for (size_t i = parts.count + 1; i-- > 0;) {
         add_set(cx, &sets, prefixes[i]);
     }
@@ -228,7 +228,7 @@ static KeySets resolve_sets(Block *block, Node *parsed) {
         return one_set(cx, resolve_set(block, parsed));
     }
     FOR_EACH(column, parsed->grouping_set_list.columns) { resolve_set(block, column); }
-    KeySets sets = {0};
+    KeySets sets = {};
     FOR_EACH(part, parsed->grouping_set_list.sets) {
         KeySets more = resolve_sets(block, part);
         for (size_t i = 0; i < more.count; i++) {

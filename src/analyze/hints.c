@@ -26,7 +26,7 @@ static const HintName *hint_named(const char *name) {
             return &names[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 typedef struct Marking {
@@ -95,7 +95,7 @@ static Node *resolve_partitioning(Level *level, const Node *hint) {
 }
 
 NodeList resolve_partitioning_hints(Level *level, NodeList hints) {
-    NodeBuilder operators = {0};
+    NodeBuilder operators = {};
     for (size_t i = hints.count; i-- > 0;) {
         const HintName *known = hint_named(hints.items[i]->unresolved_hint.name);
         if (known && known->kind == HINT_NONE) {

@@ -80,10 +80,10 @@ NodeList block_add_generator(Block *block, Node *parsed, StringList names) {
 
 static Node *expand_items(Context *cx, Node *node, void *argument) {
     Block *block = argument;
-    Item *item = node->kind == NODE_COLUMN ? map_get(&block->item_by_id, node->column.id) : NULL;
+    Item *item = node->kind == NODE_COLUMN ? map_get(&block->item_by_id, node->column.id) : nullptr;
     return item && item->expr->kind != NODE_COLUMN
                ? expression_again(cx, item_expanded(block, item))
-               : NULL;
+               : nullptr;
 }
 
 Node *item_expanded(Block *block, Item *item) {
@@ -126,10 +126,10 @@ static void add_item(Block *block, Item item, const char *name) {
     bool is_free = is_column && !map_get(&block->item_by_id, expr->column.id);
     const ScopeEntry *input = is_column && !item.is_named && names_equal(name, expr->column.name)
                                   ? scope_find_column(cx, block->level.scope, expr)
-                                  : NULL;
-    Computed *computed = is_free ? map_get(&block->computed_by_id, expr->column.id) : NULL;
+                                  : nullptr;
+    Computed *computed = is_free ? map_get(&block->computed_by_id, expr->column.id) : nullptr;
     if (computed && !computed->column && strcmp(name, expr->column.name) != 0) {
-        computed = NULL; /* a generator's columns keep their names */
+        computed = nullptr; /* a generator's columns keep their names */
     }
     item.column = is_free && (input || computed) ? labelled(cx, expr, name)
                                                  : make_column(cx, fresh_id(cx), name, expr->type);
@@ -204,7 +204,7 @@ void block_add_items(Block *block, NodeList parsed) {
 
 Item *item_of(const Block *block, Match in_output) {
     return in_output.entry ? block->items.items[in_output.entry - block->output.entries.items]
-                           : NULL;
+                           : nullptr;
 }
 
 bool means_all(Block *block, const Node *parsed) {
@@ -250,7 +250,7 @@ static Node *input_column(const Level *level, Match match, StringList name) {
     if (match.is_ambiguous) {
         raise_ambiguous(level->resolver->cx, level->scope, name);
     }
-    return match.entry ? match.entry->column : NULL;
+    return match.entry ? match.entry->column : nullptr;
 }
 
 /* After the aggregation, both the items and the keys are in sight. HAVING prefers a key, and
@@ -258,12 +258,12 @@ static Node *input_column(const Level *level, Match match, StringList name) {
 static Node *find_after_grouping(Level *level, StringList name, Match input) {
     Block *block = level->block;
     Context *cx = block->cx;
-    Node *column = input.entry && !input.is_ambiguous ? input.entry->column : NULL;
+    Node *column = input.entry && !input.is_ambiguous ? input.entry->column : nullptr;
     bool is_key = column && key_equal_to(block, column);
     Match output = scope_find(cx, &block->output, name);
     bool prefers_input = level->clause == CLAUSE_HAVING;
     if (prefers_input && output.entry && item_of(block, output)->has_window) {
-        output = (Match){0}; /* it is computed after HAVING */
+        output = (Match){}; /* it is computed after HAVING */
     }
     if (level->wants_array && column && output.entry) {
         bool is_array = column->type.kind == TYPE_ARRAY;
@@ -285,7 +285,7 @@ static Node *find_after_grouping(Level *level, StringList name, Match input) {
     if (output.entry) {
         raise_ambiguous(cx, &block->output, name);
     }
-    return input.is_ambiguous ? input_column(level, input, name) : NULL;
+    return input.is_ambiguous ? input_column(level, input, name) : nullptr;
 }
 
 Node *level_find(Level *level, const Level *from, StringList name) {

@@ -33,7 +33,7 @@ Resolved resolve_join(Resolver *resolver, Node *parsed) {
 
 /* As in Spark, a name that both sides have twice counts twice. */
 static StringList common_names(Context *cx, Scope *left, Scope *right) {
-    Map unmatched = {0}; /* how many columns of the right side have the name of this entry */
+    Map unmatched = {}; /* how many columns of the right side have the name of this entry */
     FOR_EACH(column, scope_columns(cx, right)) {
         uintptr_t first =
             (uintptr_t)scope_find(cx, right, (StringList){&column->column.name, 1}).entry;
@@ -42,11 +42,11 @@ static StringList common_names(Context *cx, Scope *left, Scope *right) {
         }
         ++*(size_t *)map_get(&unmatched, first);
     }
-    ARRAY(const char *) names = {0};
+    ARRAY(const char *) names = {};
     FOR_EACH(column, scope_columns(cx, left)) {
         const ScopeEntry *first =
             scope_find(cx, right, (StringList){&column->column.name, 1}).entry;
-        size_t *count = first ? map_get(&unmatched, (uintptr_t)first) : NULL;
+        size_t *count = first ? map_get(&unmatched, (uintptr_t)first) : nullptr;
         if (count && *count) {
             --*count;
             PUSH(cx, names, column->column.name);
@@ -136,7 +136,7 @@ Resolved resolve_using_join(Resolver *resolver, Node *parsed) {
     }
     scope_remove(scope, merging.origins);
     scope_prepend(cx, scope, &merging.keys);
-    scope->below = NULL;
+    scope->below = nullptr;
 
     Node *join = make_join(cx, kind, node_list(merging.on), left.plan, right.plan);
     if (merging.computed.count) {

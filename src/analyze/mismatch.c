@@ -20,8 +20,8 @@ static const char *types_of(Context *cx, NodeList exprs) {
     return text_string(&text);
 }
 
-static _Noreturn void reject(Context *cx, Node *expr, const char *fault, const char *demand,
-                             NodeList operands) {
+[[noreturn]] static void reject(Context *cx, Node *expr, const char *fault, const char *demand,
+                                NodeList operands) {
     raise_error(cx, string_format(cx, "DATATYPE_MISMATCH.%s", fault),
                 "Cannot resolve \"%.300s\" due to data type mismatch: %s, but got %s.",
                 expression_name(cx, expr), demand, types_of(cx, operands));

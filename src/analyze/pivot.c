@@ -19,7 +19,7 @@ typedef struct Pivot {
 
 /* ---- Headings ---- */
 
-static _Noreturn void raise_value_mismatch(Context *cx, Node *value) {
+[[noreturn]] static void raise_value_mismatch(Context *cx, Node *value) {
     raise_error_at(cx, value->span, "PIVOT_VALUE_DATA_TYPE_MISMATCH",
                    "The value \"%s\" doesn't fit the columns after FOR.",
                    expression_name(cx, value));
@@ -57,7 +57,7 @@ static Heading resolve_heading(Level *level, NodeList columns, Node *parsed) {
     if (parts.count != columns.count) {
         raise_value_mismatch(cx, value);
     }
-    NodeBuilder tests = {0};
+    NodeBuilder tests = {};
     Text name = text_make(cx);
     text_repeat(&name, '{', parts.count > 1);
     for (size_t i = 0; i < parts.count; i++) {
@@ -76,7 +76,7 @@ static Pivot resolve_measures(Resolver *resolver, Scope *input, NodeList parsed)
     Block *block = block_make(resolver, input);
     block_add_items(block, parsed);
     Pivot pivot = {.cx = cx, .measures = block, .skips_empty = true};
-    ColumnSet columns = {0};
+    ColumnSet columns = {};
     for (size_t i = 0; i < input->entries.count; i++) {
         column_set_add(cx, &columns, input->entries.items[i].column->column.id);
     }
@@ -124,7 +124,7 @@ static Node *has_rows(Pivot *pivot, Heading heading) {
 
 static bool is_null_over_no_rows(const Block *block, const Node *expr) {
     const Computed *call =
-        expr->kind == NODE_COLUMN ? map_get(&block->computed_by_id, expr->column.id) : NULL;
+        expr->kind == NODE_COLUMN ? map_get(&block->computed_by_id, expr->column.id) : nullptr;
     return call && !function_has(call->expr->aggregate_call.function, TRAIT_NEVER_NULL);
 }
 
@@ -135,8 +135,8 @@ static Node *cell(Pivot *pivot, Heading heading, Item *measure) {
                            ? heading.name
                            : string_format(cx, "%s_%s", heading.name, measure->column->column.name);
     Node *expr = expression_again(cx, item_expanded(block, measure));
-    NodeBuilder from = {0};
-    NodeBuilder to = {0};
+    NodeBuilder from = {};
+    NodeBuilder to = {};
     FOR_EACH(column, expr_refs(cx, NODES(cx, expr))) {
         const Computed *call = map_get(&block->computed_by_id, column->column.id);
         if (call) {
@@ -160,7 +160,7 @@ Resolved resolve_pivot(Resolver *resolver, Node *parsed) {
     Level level = level_make(resolver, CLAUSE_FROM, input.scope);
     NodeList columns = resolve_expressions(&level, parsed->pivot.columns);
 
-    NodeBuilder cells = {0};
+    NodeBuilder cells = {};
     FOR_EACH(value, parsed->pivot.values) {
         check_cancelled(cx);
         Heading heading = resolve_heading(&level, columns, value);

@@ -51,7 +51,7 @@ static int64_t row_count(Resolver *resolver, Scope *scope, Node *parsed, const c
     Context *cx = resolver->cx;
     Level level = level_make(resolver, CLAUSE_LIMIT, scope);
     Node *count = resolve_expression(&level, parsed);
-    const char *fault = NULL;
+    const char *fault = nullptr;
     Value value = value_null();
     if (!foldable(count)) {
         fault = "IS_UNFOLDABLE";
@@ -59,7 +59,7 @@ static int64_t row_count(Resolver *resolver, Scope *scope, Node *parsed, const c
         fault = "DATA_TYPE";
     } else {
         value = evaluate_constant(cx, count);
-        fault = value.is_null ? "IS_NULL" : value.integer < 0 ? "IS_NEGATIVE" : NULL;
+        fault = value.is_null ? "IS_NULL" : value.integer < 0 ? "IS_NEGATIVE" : nullptr;
     }
     if (fault) {
         raise_error_at(cx, parsed->span,
@@ -119,7 +119,7 @@ static const struct {
 };
 
 static Resolved without_hidden(Context *cx, Resolved relation) {
-    Scope *visible = scope_without(cx, relation.scope, (ColumnSet){0});
+    Scope *visible = scope_without(cx, relation.scope, (ColumnSet){});
     return (Resolved){make_project(cx, scope_columns(cx, visible), relation.plan), visible};
 }
 

@@ -12,7 +12,7 @@
 #include "tree/typing.h"
 #include "types/table.h"
 
-#define NO_QUALIFIER ((StringList){NULL, 0})
+#define NO_QUALIFIER ((StringList){nullptr, 0})
 
 typedef struct Resolver Resolver;
 
@@ -173,6 +173,6 @@ static inline Type cast_target(const Node *cast) {
 }
 
 /* Explains why the rules left an expression unresolved (mismatch.c). */
-_Noreturn void raise_mismatch(Context *cx, Node *expression);
+[[noreturn]] void raise_mismatch(Context *cx, Node *expression);
 
 #endif

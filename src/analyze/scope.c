@@ -74,7 +74,7 @@ void scope_truncate(Scope *scope, size_t count) {
 }
 
 void scope_qualify(Scope *scope, StringList qualifier) {
-    scope->below = NULL;
+    scope->below = nullptr;
     for (size_t i = 0; i < scope->entries.count; i++) {
         scope->entries.items[i].qualifier = qualifier;
     }
@@ -93,7 +93,7 @@ NodeList scope_columns(Context *cx, const Scope *scope) {
 /* ---- Looking up ---- */
 
 static ScopeEntry *linked(const Scope *scope, uint32_t link) {
-    return link ? &scope->entries.items[link - 1] : NULL;
+    return link ? &scope->entries.items[link - 1] : nullptr;
 }
 
 /* The latest entry that may have a name with this hash. */
@@ -142,7 +142,7 @@ static bool answers_to(const ScopeEntry *entry, StringList name) {
 
 static Match find(Context *cx, Scope *scope, StringList name, bool hidden) {
     uint32_t hash = (uint32_t)name_hash(last_part(name));
-    Match match = {0};
+    Match match = {};
     for (ScopeEntry *entry = first_candidate(cx, scope, hash); entry;
          entry = linked(scope, entry->next)) {
         if (entry->hash == hash && entry->hidden == hidden && answers_to(entry, name)) {
@@ -174,7 +174,7 @@ ScopeEntry *scope_find_column(Context *cx, Scope *scope, const Node *column) {
 /* ---- Stars ---- */
 
 static NodeList omitted_columns(Context *cx, Scope *expanded, NodeList omitted) {
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     FOR_EACH(attribute, omitted) {
         StringList name = attribute->unresolved_attribute.parts;
         Match match = scope_find(cx, expanded, name);
@@ -198,7 +198,7 @@ NodeList scope_expand(Context *cx, Scope *scope, const Node *star) {
     if (!qualifier.count && !star->star.omitted.count) {
         return scope_columns(cx, scope);
     }
-    Scope expanded = {0};
+    Scope expanded = {};
     for (int hidden = qualifier.count > 0; hidden >= 0; hidden--) { /* merged keys come first */
         for (size_t i = 0; i < scope->entries.count; i++) {
             ScopeEntry entry = scope->entries.items[i];
@@ -243,7 +243,7 @@ static const char *joined(Context *cx, StringList names) {
 }
 
 void raise_unresolved(Context *cx, const Scope *scope, StringList name) {
-    ARRAY(const char *) candidates = {0};
+    ARRAY(const char *) candidates = {};
     for (size_t i = 0; i < scope->entries.count; i++) {
         const ScopeEntry *entry = &scope->entries.items[i];
         if (name.count > 1 && entry->column->type.kind == TYPE_UNSUPPORTED &&
@@ -269,15 +269,15 @@ void raise_unresolved(Context *cx, const Scope *scope, StringList name) {
         written, joined(cx, nearest));
 }
 
-static _Noreturn void raise_ambiguous_as(Context *cx, const char *class_name, const Scope *scope,
-                                         StringList name) {
+[[noreturn]] static void raise_ambiguous_as(Context *cx, const char *class_name, const Scope *scope,
+                                            StringList name) {
     if (name.count > 1 && is_frame_name(name.items[0])) {
         raise_error(cx, "AMBIGUOUS_COLUMN_REFERENCE",
                     "The column `%s` is ambiguous: its DataFrame has it twice, or is on both sides "
                     "of a join. Give each side an alias, and name the column as \"alias.%s\".",
                     last_part(name), last_part(name));
     }
-    ARRAY(const char *) candidates = {0};
+    ARRAY(const char *) candidates = {};
     for (size_t i = 0; i < scope->entries.count; i++) {
         const ScopeEntry *entry = &scope->entries.items[i];
         if (!entry->hidden && answers_to(entry, name)) {

@@ -63,10 +63,10 @@ NodeList scope_expand(Context *cx, Scope *scope, const Node *star);
 const char *quoted_name(Context *cx, StringList parts);
 
 /* Both raise at `cx->span`. The first suggests the nearest names of the scope. */
-_Noreturn void raise_unresolved(Context *cx, const Scope *scope, StringList name);
-_Noreturn void raise_ambiguous(Context *cx, const Scope *scope, StringList name);
+[[noreturn]] void raise_unresolved(Context *cx, const Scope *scope, StringList name);
+[[noreturn]] void raise_ambiguous(Context *cx, const Scope *scope, StringList name);
 
 /* The same message as the last, under the class that Spark gives it in HAVING and ORDER BY. */
-_Noreturn void raise_ambiguous_as_unresolved(Context *cx, const Scope *scope, StringList name);
+[[noreturn]] void raise_ambiguous_as_unresolved(Context *cx, const Scope *scope, StringList name);
 
 #endif

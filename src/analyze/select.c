@@ -21,7 +21,7 @@ bool filters_select_list(const Node *plan) {
 }
 
 static Clauses gather_clauses(Context *cx, Node *plan) {
-    Clauses clauses = {0};
+    Clauses clauses = {};
     if (plan->kind == NODE_SORT) {
         clauses.order = plan->sort.order;
         plan = plan->sort.input;
@@ -71,7 +71,7 @@ typedef struct Having {
 
 static Having resolve_having(Block *block, Node *condition) {
     Context *cx = block->cx;
-    Having having = {0};
+    Having having = {};
     block->level.clause = CLAUSE_HAVING;
     FOR_EACH(parsed, condition ? nodes_conjuncts(cx, NODES(cx, condition)) : NO_NODES) {
         block->needs_output = false;
@@ -87,7 +87,7 @@ static Having resolve_having(Block *block, Node *condition) {
 
 static NodeList resolve_order(Block *block, NodeList parsed) {
     Context *cx = block->cx;
-    NodeBuilder order = {0};
+    NodeBuilder order = {};
     FOR_EACH(by, parsed) {
         Node *key = by->sort_order.child;
         if (parsed.count == 1 && means_all(block, key)) {
@@ -196,13 +196,12 @@ static bool is_output_of(Context *cx, NodeList exprs, Node *plan) {
 
 /* ---- What stands above the select list ---- */
 
-static Node *replace_items(Context *cx, Node *node, void *argument) {
-    (void)cx;
+static Node *replace_items(Context *, Node *node, void *argument) {
     if (is_plan(node) || foldable(node)) {
         return node;
     }
     const Item *item = map_get(argument, node_hash(node));
-    return item && node_equal(item->expr, node) && deterministic(node) ? item->column : NULL;
+    return item && node_equal(item->expr, node) && deterministic(node) ? item->column : nullptr;
 }
 
 static bool is_item_column(const Block *block, const Node *expr) {
@@ -214,8 +213,8 @@ static bool is_item_column(const Block *block, const Node *expr) {
  * `below` that they use, which the select list must pass on. */
 static NodeList over_items(Block *block, NodeList exprs, Node *below, NodeBuilder *carried) {
     Context *cx = block->cx;
-    Map by_hash = {0};
-    NodeBuilder results = {0};
+    Map by_hash = {};
+    NodeBuilder results = {};
     FOR_EACH(original, exprs) {
         cx->span = original->span;
         Node *expr = over_groups(block, CLAUSE_ORDER_BY, original);
@@ -258,10 +257,10 @@ static Node *build(Block *block, const Clauses *clauses, LateClauses resolved, N
     }
     plan = with_generators(block, block_windows(block, with_generators(block, plan, false)), true);
 
-    NodeBuilder carried = {0};
+    NodeBuilder carried = {};
     NodeList late = over_items(block, node_list(having.after), plan, &carried);
     size_t carried_for_having = carried.count;
-    NodeBuilder partitionings = {0};
+    NodeBuilder partitionings = {};
     FOR_EACH(repartition, resolved.partitionings) {
         NodeList keys = over_items(block, repartition->repartition.keys, plan, &carried);
         PUSH(cx, partitionings, node_with_expressions(cx, repartition, keys));

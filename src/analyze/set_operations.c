@@ -60,7 +60,7 @@ Resolved resolve_set_operation(Resolver *resolver, Node *parsed) {
         inputs[i] = resolve_query(resolver, written.items[i]);
     }
     const Type *types = common_types(cx, parsed, inputs, written.count);
-    NodeBuilder plans = {0};
+    NodeBuilder plans = {};
     for (size_t i = 0; i < written.count; i++) {
         PUSH(cx, plans, with_column_types(cx, inputs[i], types).plan);
     }

@@ -44,7 +44,7 @@ static Node *holder_of(Context *cx, Node *tree, const Node *wanted, Node *above)
     check_stack(cx);
     Node *holder = is_plan(tree) ? tree : above;
     if (tree == wanted || tree->depth <= wanted->depth) {
-        return tree == wanted ? holder : NULL;
+        return tree == wanted ? holder : nullptr;
     }
     FOR_EACH(child, node_children(cx, tree)) {
         Node *found = holder_of(cx, child, wanted, holder);
@@ -52,7 +52,7 @@ static Node *holder_of(Context *cx, Node *tree, const Node *wanted, Node *above)
             return found;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Records an event whose `after` is the focus's new state, with whole plans instead. A part that
@@ -66,11 +66,11 @@ static void record(Resolver *resolver, TraceEvent event) {
         return;
     }
     Focus widest = widest_focus(cx, *resolver->focus);
-    event.is_partial = widest.outer != NULL;
+    event.is_partial = widest.outer != nullptr;
     event.before = widest.current;
     resolver->focus->current = event.after;
     event.after = widest_focus(cx, *resolver->focus).current;
-    Node *holder = holder_of(cx, event.before, event.matched, NULL);
+    Node *holder = holder_of(cx, event.before, event.matched, nullptr);
     event.holder = holder || event.is_partial ? holder : event.before;
     if (!node_equal(event.before, event.after)) {
         PUSH(cx, cx->trace->events, event);

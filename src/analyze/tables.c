@@ -41,7 +41,7 @@ static void define_cte(Resolver *resolver, Node *parsed, bool recursive) {
 }
 
 static void check_cte_names(Context *cx, NodeList definitions) {
-    Scope names = {0};
+    Scope names = {};
     FOR_EACH(definition, definitions) {
         StringList name = definition->subquery_alias.name;
         if (scope_find(cx, &names, name).entry) {
@@ -71,7 +71,7 @@ Resolved resolve_with(Resolver *resolver, Node *parsed) {
         define_cte(resolver, definition, parsed->unresolved_with.recursive);
     }
     Resolved body = resolve_query(resolver, parsed->unresolved_with.body);
-    body.scope->below = NULL; /* as in Spark, nothing is recovered through WITH */
+    body.scope->below = nullptr; /* as in Spark, nothing is recovered through WITH */
     resolver->ctes = outer;
     if (resolver->focus->outer->parsed == parsed) { /* it is the root */
         body.plan = with_finished_ctes(resolver, body.plan);
@@ -131,8 +131,8 @@ static Resolved expand_view(Resolver *resolver, const View *view, StringList nam
     Resolver before = *resolver;
     OpenView open = {resolver->view, view};
     resolver->view = &open;
-    resolver->outer = NULL;
-    resolver->ctes = NULL;
+    resolver->outer = nullptr;
+    resolver->ctes = nullptr;
     Resolved result = resolve_query(resolver, parsed);
     resolver->view = before.view;
     resolver->outer = before.outer;
@@ -180,7 +180,7 @@ static Resolved read_table(Context *cx, const Table *table, StringList name) {
 /* Within a view, a bare name belongs to the database in which the view was defined. */
 static bool find_entry(Resolver *resolver, StringList name, CatalogEntry *entry) {
     Context *cx = resolver->cx;
-    const char *database = resolver->view ? resolver->view->view->database : NULL;
+    const char *database = resolver->view ? resolver->view->view->database : nullptr;
     if (database && name.count == 1 && !names_equal(database, catalog_current_database(cx)) &&
         (!catalog_peek(cx, name, entry) || entry->database)) {
         const char *parts[] = {database, name.items[0]};

@@ -34,7 +34,7 @@ static Node *array_at(Resolver *resolver, const NodeList *sources, size_t count,
         }
         type = wider;
     }
-    NodeBuilder items = {0};
+    NodeBuilder items = {};
     for (size_t i = 0; i < count; i++) {
         PUSH(cx, items, expr_cast_to(cx, sources[i].items[position], type));
     }
@@ -43,7 +43,7 @@ static Node *array_at(Resolver *resolver, const NodeList *sources, size_t count,
 
 static Node *array_of_names(Resolver *resolver, NodeList sources) {
     Context *cx = resolver->cx;
-    NodeBuilder names = {0};
+    NodeBuilder names = {};
     FOR_EACH(source, sources) {
         const char *name = source->named_expression.names.items[0];
         Value text = value_string(string_view(name, strlen(name)));
@@ -89,7 +89,7 @@ Resolved resolve_unpivot(Resolver *resolver, Node *parsed) {
     Node *first =
         make_column(cx, fresh_id(cx), names.items[0], type_element(arrays.items[0]->type));
     plan = make_explode(cx, arrays.items[0], false, NODES(cx, position, first), plan);
-    NodeBuilder made = {0};
+    NodeBuilder made = {};
     PUSH(
         cx, made,
         item_of_array(resolver, array_of_names(resolver, written), position, parsed->unpivot.name));

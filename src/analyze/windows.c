@@ -4,7 +4,7 @@
 #include "expr/evaluate.h"
 #include "expr/registry.h"
 
-static _Noreturn void reject_frame(Context *cx, const char *fault, const char *reason) {
+[[noreturn]] static void reject_frame(Context *cx, const char *fault, const char *reason) {
     raise_error(cx, string_format(cx, "DATATYPE_MISMATCH.%s", fault),
                 "The window frame is invalid: %s.", reason);
 }
@@ -62,7 +62,7 @@ static Node *offset_literal(Resolver *resolver, Node *parsed, FrameUnit unit, No
 static Node *signed_offset(Resolver *resolver, const Node *bound, FrameUnit unit, NodeList order) {
     Context *cx = resolver->cx;
     if (!bound->bound.offset.count) {
-        return NULL;
+        return nullptr;
     }
     Node *offset = offset_literal(resolver, bound->bound.offset.items[0], unit, order);
     return bound->bound.kind == BOUND_KIND_FOLLOWING
@@ -123,7 +123,7 @@ static const Node *window_spec(const Block *block, const Node *window) {
     NodeList definitions = block->window_definitions;
     for (size_t hops = 0; window->kind == NODE_WINDOW_REFERENCE; hops++) {
         const char *name = window->window_reference.name;
-        const Node *found = NULL;
+        const Node *found = nullptr;
         FOR_EACH(definition, definitions) {
             if (names_equal(definition->named_expression.names.items[0], name)) {
                 if (found) {
@@ -229,7 +229,7 @@ typedef struct WindowGroup {
  */
 Node *block_windows(Block *block, Node *input) {
     Context *cx = block->cx;
-    ARRAY(WindowGroup) groups = {0};
+    ARRAY(WindowGroup) groups = {};
     for (size_t i = 0; i < block->windows.count; i++) {
         const Computed *window = block->windows.items[i];
         size_t at = window->follows_windows ? groups.count : 0;

@@ -41,7 +41,7 @@ bool planlab_run(planlab_frame *frame, const planlab_output *output) {
 
 static void start_journey(Context *cx, void *argument) {
     const FrameCall *call = argument;
-    cx->trace = call->traced ? NEW(cx, Trace) : NULL;
+    cx->trace = call->traced ? NEW(cx, Trace) : nullptr;
     Journey journey = statement_journey(cx, frame_statement(cx, call->frame));
     journey.sql = frame_source(call->frame);
     call->body(cx, &journey, &call->output, call->argument);
@@ -62,8 +62,7 @@ bool planlab_explain(planlab_frame *frame, const char *mode, const planlab_outpu
     return api_journey(frame, false, output, explain, mode ? mode : "simple");
 }
 
-static void write_schema(Context *cx, Journey *journey, const Output *output, const void *unused) {
-    (void)unused;
+static void write_schema(Context *cx, Journey *journey, const Output *output, const void *) {
     journey_advance(cx, journey, PHASE_ANALYZED);
     ColumnSet not_null = plan_not_null(cx, journey->analyzed);
     Text text = text_make(cx);
@@ -80,7 +79,7 @@ static void write_schema(Context *cx, Journey *journey, const Output *output, co
 }
 
 bool planlab_schema(planlab_frame *frame, const planlab_output *output) {
-    return api_journey(frame, false, output, write_schema, NULL);
+    return api_journey(frame, false, output, write_schema, nullptr);
 }
 
 typedef struct Counter {
@@ -89,8 +88,7 @@ typedef struct Counter {
     long long rows;
 } Counter;
 
-static bool take_count(Context *cx, void *sink, const Batch *batch) {
-    (void)cx;
+static bool take_count(Context *, void *sink, const Batch *batch) {
     ((Counter *)sink)->rows = vector_get(batch->columns, selected_row(batch->selection, 0)).integer;
     return true;
 }
@@ -105,7 +103,7 @@ static void count(Context *cx, void *argument) {
 
 bool planlab_count(planlab_frame *frame, long long *rows) {
     Counter counter = {sink_of_batches(take_count), frame, 0};
-    bool succeeded = api_call(frame->session, NULL, count, &counter);
+    bool succeeded = api_call(frame->session, nullptr, count, &counter);
     *rows = counter.rows;
     return succeeded;
 }

@@ -16,7 +16,7 @@ static void release_schema(struct ArrowSchema *schema) {
         }
     }
     free(schema->private_data);
-    schema->release = NULL;
+    schema->release = nullptr;
 }
 
 /* One allocation holds the children, the pointers to them, and the two strings. */
@@ -34,8 +34,8 @@ static bool start_schema(struct ArrowSchema *schema, const char *format, const c
     char *own_format = (char *)(pointers + count);
     char *own_name = stpcpy(own_format, format) + 1;
     stpcpy(own_name, name);
-    *schema = (struct ArrowSchema){own_format, own_name, NULL,           NULLABLE, (int64_t)count,
-                                   pointers,   NULL,     release_schema, children};
+    *schema = (struct ArrowSchema){own_format, own_name, nullptr,        NULLABLE, (int64_t)count,
+                                   pointers,   nullptr,  release_schema, children};
     return true;
 }
 
@@ -105,7 +105,7 @@ static void release_array(struct ArrowArray *array) {
         free(holdings->buffers[i]);
     }
     free(holdings);
-    array->release = NULL;
+    array->release = nullptr;
 }
 
 static void *checked(Context *cx, void *allocation) {
@@ -265,7 +265,7 @@ static void append_item(Context *cx, struct ArrowArray *array, Value item) {
     uint8_t is_null = 0;
     Vector one = {.type = type, .layout = type_layout(type), .values = &storage, .nulls = &is_null};
     vector_set(&one, 0, item);
-    append_column(cx, array, &one, (Selection){NULL, 1});
+    append_column(cx, array, &one, (Selection){nullptr, 1});
 }
 
 static void append_lists(Context *cx, struct ArrowArray *array, const Vector *vector,

@@ -12,7 +12,7 @@ enum { VALIDITY, VALUES, BYTES };
 
 /* "d:7,2", where a third number gives the bits. TYPE_UNKNOWN if SQL has no such decimal. */
 static Type decimal_of(const char *format) {
-    char *rest = NULL;
+    char *rest = nullptr;
     long precision = strtol(format + strlen("d:"), &rest, 10);
     long scale = *rest == ',' ? strtol(rest + 1, &rest, 10) : -1;
     bool fits = (!*rest || strcmp(rest, ",128") == 0) && precision >= 1 &&
@@ -143,7 +143,7 @@ static Vector read_column(Context *cx, const Import *import, const struct ArrowA
         raise_error(cx, "NOT_NULL_ASSERT_VIOLATION", "The column `%s` can't be NULL.",
                     import->column.name);
     }
-    vector.nulls = has_nulls ? vector.nulls : NULL;
+    vector.nulls = has_nulls ? vector.nulls : nullptr;
     return vector;
 }
 
@@ -156,7 +156,7 @@ static void send_array(Context *cx, const Import *imports, const struct ArrowArr
         check_cancelled(cx);
         cx->arena = scratch;
         size_t count = MIN((size_t)array->length - start, (size_t)BATCH_ROWS);
-        Batch batch = {NEW_ARRAY(cx, Vector, width), width, {NULL, count}};
+        Batch batch = {NEW_ARRAY(cx, Vector, width), width, {nullptr, count}};
         for (size_t i = 0; i < width; i++) {
             batch.columns[i] = read_column(cx, &imports[i], array->children[i],
                                            (size_t)array->offset + start, count);
@@ -179,7 +179,7 @@ void arrow_send(Context *cx, const ArrowRows *rows, RowSink *sink) {
                     rows->wanted.count, width);
     }
     Import *imports = NEW_ARRAY(cx, Import, width);
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (size_t i = 0; i < width; i++) {
         imports[i] = import_of(cx, rows, i);
         PUSH(cx, columns,

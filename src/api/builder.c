@@ -9,7 +9,7 @@ static Node *note_use(Context *cx, Node *node, void *argument) {
     Builder *builder = argument;
     StringList name = node->kind == NODE_UNRESOLVED_ATTRIBUTE ? node->unresolved_attribute.parts
                       : node->kind == NODE_STAR               ? node->star.qualifier
-                                                              : (StringList){0};
+                                                              : (StringList){};
     if (name.count && is_frame_name(name.items[0])) {
         size_t *uses = map_get(&builder->uses, name_hash(name.items[0]));
         if (!uses) {
@@ -19,7 +19,7 @@ static Node *note_use(Context *cx, Node *node, void *argument) {
         ++*uses;
         PUSH(cx, builder->counted, uses);
     }
-    return NULL;
+    return nullptr;
 }
 
 Node *builder_note(Builder *builder, Node *expression) {
@@ -32,7 +32,7 @@ Node *builder_item(Builder *builder, const char *text) {
 
 static bool is_used(const Builder *builder, const planlab_frame *frame) {
     const size_t *uses =
-        builder->uses.count ? map_get(&builder->uses, name_hash(frame->name)) : NULL;
+        builder->uses.count ? map_get(&builder->uses, name_hash(frame->name)) : nullptr;
     return uses && *uses;
 }
 
@@ -75,7 +75,7 @@ static Node *own_plan(Builder *builder, const planlab_frame *frame);
 static Node *plan_apart(Builder *builder, const planlab_frame *frame,
                         Node *(*build)(Builder *builder, const planlab_frame *frame)) {
     Map uses = builder->uses;
-    builder->uses = (Map){0};
+    builder->uses = (Map){};
     Node *plan = build(builder, frame);
     builder->uses = uses;
     return plan;
@@ -139,7 +139,7 @@ Node *frame_plan(Context *cx, const planlab_frame *frame) {
     double operators = survey(&builder, frame, 1);
     builder.shares = operators > MOST_OPERATORS_COPIED &&
                      operators > MOST_COPIES_OF_A_FRAME * (double)builder.surveyed.count;
-    Node *plan = builder_input(&builder, frame, NULL);
+    Node *plan = builder_input(&builder, frame, nullptr);
     return builder.definitions.count
                ? make_unresolved_with(cx, false, node_list(builder.definitions), plan)
                : plan;

@@ -27,7 +27,7 @@ static void check_rules(Context *cx, void *argument) {
 
     /* An example may change the exclusions, and with them the schedule. */
     Schedule schedule = rewriter_schedule(cx);
-    ARRAY(ScheduledRule) chosen = {0};
+    ARRAY(ScheduledRule) chosen = {};
     for (size_t i = 0; i < schedule.count; i++) {
         if (is_chosen(checking, &schedule.items[i])) {
             PUSH(cx, chosen, schedule.items[i]);
@@ -51,7 +51,7 @@ static void check_rules(Context *cx, void *argument) {
 bool planlab_check(planlab_session *session, const planlab_checking *checking,
                    const planlab_output *output, size_t *failures) {
     Request request = {checking, output_of(output), 0};
-    bool succeeded = api_call(session, NULL, check_rules, &request);
+    bool succeeded = api_call(session, nullptr, check_rules, &request);
     *failures = request.failures;
     return succeeded;
 }

@@ -17,7 +17,7 @@ static void compare(Context *cx, void *argument) {
                          options->plan_only ? 0
                          : options->runs    ? options->runs
                                             : DEFAULT_RUNS,
-                         options->other ? &options->other->session : NULL, options->only};
+                         options->other ? &options->other->session : nullptr, options->only};
     Comparison comparison = compare_workload(cx, &workload);
     for (size_t i = 0; i < comparison.pairings.count; i++) {
         request->differences += answers_differ(&comparison.pairings.items[i]);
@@ -28,7 +28,7 @@ static void compare(Context *cx, void *argument) {
 bool planlab_compare(planlab_session *session, const planlab_comparison *comparison,
                      const planlab_output *output, size_t *differences) {
     Request request = {comparison, output_of(output), 0};
-    bool succeeded = api_call(session, NULL, compare, &request);
+    bool succeeded = api_call(session, nullptr, compare, &request);
     *differences = request.differences;
     return succeeded;
 }

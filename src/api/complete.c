@@ -47,7 +47,7 @@ static void offer_columns(Context *cx, void *argument) {
 }
 
 static void offer_sql(Context *cx, Completion *completion) {
-    CatalogListing tables = catalog_list(cx, NULL);
+    CatalogListing tables = catalog_list(cx, nullptr);
     for (size_t i = 0; i < tables.count; i++) {
         completion->table = tables.items[i].name;
         offer(cx, completion, completion->table);
@@ -104,6 +104,6 @@ static void complete(Context *cx, void *argument) {
 
 bool planlab_complete(planlab_session *session, const char *text, const char *word,
                       const planlab_output *output) {
-    return api_call(session, NULL, complete,
+    return api_call(session, nullptr, complete,
                     &(Completion){.text = text, .word = word, .output = output_of(output)});
 }

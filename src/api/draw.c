@@ -22,14 +22,14 @@ static size_t choice_of(Context *cx, const char *what, const char *value, planla
 }
 
 Drawing drawing_of(Context *cx, const planlab_drawing *drawing) {
-    static const char *const images[] = {"svg", "png", "pdf", "none", NULL};
+    static const char *const images[] = {"svg", "png", "pdf", "none", nullptr};
     static const Detail details[] = {DETAIL_NORMAL, DETAIL_BRIEF, DETAIL_FULL};
-    planlab_drawing given = drawing ? *drawing : (planlab_drawing){0};
+    planlab_drawing given = drawing ? *drawing : (planlab_drawing){};
     size_t image = choice_of(cx, "kind of image", given.image, images);
     size_t detail = choice_of(cx, "detail", given.detail, PLANLAB_LIST("normal", "brief", "full"));
     size_t direction =
         choice_of(cx, "direction", given.direction, PLANLAB_LIST("down", "up", "right", "left"));
-    return (Drawing){.image = images[image + 1] ? images[image] : NULL,
+    return (Drawing){.image = images[image + 1] ? images[image] : nullptr,
                      .runs = given.run,
                      .steps = given.steps,
                      .style = {.textbook = given.textbook,
@@ -37,7 +37,7 @@ Drawing drawing_of(Context *cx, const planlab_drawing *drawing) {
                                .dark = given.dark,
                                .direction = (Direction)direction,
                                .detail = details[detail],
-                               .keeps_detail = given.detail != NULL,
+                               .keeps_detail = given.detail != nullptr,
                                .most_operators = given.most_operators}};
 }
 
@@ -47,7 +47,7 @@ static void draw(Context *cx, Journey *journey, const Output *output, const void
     journey_advance(cx, journey, PHASE_PHYSICAL);
     Timeline timeline = timeline_of(cx, journey);
     if (drawing.runs) {
-        journey_run(cx, journey, NULL);
+        journey_run(cx, journey, nullptr);
         timeline_add_run(cx, &timeline, journey);
     }
     cx->session->activity = ACTIVITY_OTHER;
@@ -64,7 +64,7 @@ static Panel panel_of_phase(Context *cx, Journey *journey, const char *name) {
     size_t phase = choice_of(
         cx, "phase", name, PLANLAB_LIST("parsed", "analyzed", "optimized", "physical", "executed"));
     if (phase > PHASE_PHYSICAL) {
-        journey_run(cx, journey, NULL);
+        journey_run(cx, journey, nullptr);
         return (Panel){.plan = journey->executed, .estimated = true, .measured = true};
     }
     journey_advance(cx, journey, (Phase)phase);
@@ -79,7 +79,7 @@ static void picture(Context *cx, Journey *journey, const Output *output, const v
     cx->session->activity = ACTIVITY_OTHER;
     Diagrams diagrams = diagrams_of(cx, journey, &drawing.style);
     Text text = text_make(cx);
-    text_add(&text, diagram_of_plan(cx, &diagrams, NULL, &panel));
+    text_add(&text, diagram_of_plan(cx, &diagrams, nullptr, &panel));
     if (drawing.image) {
         text = dot_render(cx, text_string(&text), drawing.image);
     }

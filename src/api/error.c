@@ -63,7 +63,7 @@ static void write_report(Context *cx, void *argument) {
 
 /* With a budget of its own, since the error may be that the session's is used up. */
 static bool write_apart(CallBody *body, void *argument) {
-    Arena arena = {0};
+    Arena arena = {};
     Context cx = context_make(memory_create(), &arena);
     bool written = cx.memory && protect(&cx, body, argument);
     int cause = errno;

@@ -15,7 +15,7 @@ typedef struct NewFrame {
 } NewFrame;
 
 static const char *copy_of(Context *cx, const char *text) {
-    return text ? string_copy(cx, text) : NULL;
+    return text ? string_copy(cx, text) : nullptr;
 }
 
 static StringList copies_of(Context *cx, StringList list) {
@@ -59,12 +59,12 @@ static void new_frame(Context *cx, void *argument) {
 }
 
 planlab_frame *frame_create(planlab_session *session, Recipe recipe, CallBody *check) {
-    NewFrame request = {session, recipe, check, NULL};
-    if (api_call(session, NULL, new_frame, &request)) {
+    NewFrame request = {session, recipe, check, nullptr};
+    if (api_call(session, nullptr, new_frame, &request)) {
         return request.made;
     }
     frame_release(request.made);
-    return NULL;
+    return nullptr;
 }
 
 void frame_hold(void *frame) {
@@ -86,7 +86,7 @@ void frame_release(void *frame) {
 }
 
 planlab_frame *planlab_sql(planlab_session *session, const char *statement) {
-    return frame_create(session, (Recipe){.build = build_sql, .text = statement}, NULL);
+    return frame_create(session, (Recipe){.build = build_sql, .text = statement}, nullptr);
 }
 
 void planlab_frame_free(planlab_frame *frame) { frame_release(frame); }
@@ -96,14 +96,14 @@ const char *planlab_qualifier(const planlab_frame *frame) { return frame->qualif
 
 const char *frame_source(const planlab_frame *frame) {
     bool is_plain = frame->recipe.build == build_sql && !frame->rows && !frame->views.count;
-    return is_plain ? frame->sql : NULL;
+    return is_plain ? frame->sql : nullptr;
 }
 
 Statement *frame_statement(Context *cx, const planlab_frame *frame) {
     if (frame_source(frame)) {
         Statement *statement = phase_parse(cx, frame->sql);
         if (statement->kind == STATEMENT_QUERY) {
-            statement->query = frame_query(cx, NULL, frame, statement->query);
+            statement->query = frame_query(cx, nullptr, frame, statement->query);
         }
         return statement;
     }
@@ -145,7 +145,7 @@ static void begin_keeping(Context *cx, RowSink *sink, NodeList columns) {
             (TableColumn){.name = columns.items[i]->column.name, .type = columns.items[i]->type};
     }
     Arena *outer = use_arena(cx, keeper->arena);
-    keeper->table = table_create(cx, NULL, "rows", made, columns.count);
+    keeper->table = table_create(cx, nullptr, "rows", made, columns.count);
     cx->arena = outer;
     keeper->writer = writer_begin(cx, keeper->table);
 }
@@ -164,7 +164,7 @@ static void end_keeping(Context *cx, RowSink *sink) {
 }
 
 static void keep(Context *cx, planlab_frame *frame, RowSource *send, const void *source) {
-    Keeper keeper = {.sink = {begin_keeping, keep_batch, end_keeping, NULL},
+    Keeper keeper = {.sink = {begin_keeping, keep_batch, end_keeping, nullptr},
                      .arena = arena_child(cx, cx->arena)};
     send(cx, source, &keeper.sink);
     arena_free(&frame->rows_arena);
@@ -203,7 +203,7 @@ void planlab_uncache(planlab_frame *frame) {
     stream_finish(frame->session);
     if (!frame->is_only_rows) {
         arena_free(&frame->rows_arena);
-        frame->rows = NULL;
+        frame->rows = nullptr;
     }
 }
 

@@ -63,7 +63,7 @@ typedef void CallBody(Context *cx, void *argument);
 bool api_call(planlab_session *session, const char *source, CallBody *body, void *argument);
 
 /* The same for the thread of a stream, which must not wait for that stream. */
-bool api_call_at_once(planlab_session *session, const char *source, CallBody *body, void *argument);
+bool api_call_at_once(planlab_session *handle, const char *source, CallBody *body, void *argument);
 
 /* Waits until the statement of the session's stream has ended, if there is one (stream.c). */
 void stream_finish(planlab_session *session);

@@ -18,7 +18,7 @@ static Node *find_mentions(Context *cx, Node *node, void *argument) {
             map_put(cx, &mentions->ctes, name_hash(cte->subquery_alias.name.items[0]), cte);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* ---- What a view of a frame hides ---- */
@@ -42,7 +42,7 @@ const CatalogEntry *entry_to_hide(Context *cx, StringList name) {
     lookup->name = name;
     const CatalogEntry *entry = &lookup->entry;
     bool hides = catalog_peek(cx, name, &lookup->entry) && (!entry->is_view || entry->view->sql);
-    return hides && try_to(cx, hold_entry, lookup) ? entry : NULL;
+    return hides && try_to(cx, hold_entry, lookup) ? entry : nullptr;
 }
 
 /* What the name meant when the frame was prepared, if that has been hidden; else NULL. */
@@ -53,7 +53,7 @@ static const CatalogEntry *hidden_since(const planlab_frame *frame, StringList n
             return &session->hidden.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static Node *plan_of_hidden(Context *cx, const CatalogEntry *hidden, const Node *relation) {
@@ -80,12 +80,12 @@ static PinnedView *pinned_view(const planlab_frame *frame, const Node *relation)
             return &frame->views.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Whether a CTE around a view would capture a name within it. The catalog expands such a view. */
 static bool is_captured(Context *cx, const planlab_frame *frame, const Mentions *around) {
-    Mentions within = {0};
+    Mentions within = {};
     node_transform(cx, frame_plan(cx, frame), find_mentions, &within);
     FOR_EACH(relation, node_list(within.relations)) {
         if (map_get(&around->ctes, name_hash(relation->unresolved_relation.name.items[0]))) {
@@ -100,7 +100,7 @@ void frame_pin_views(Context *cx, planlab_frame *frame, Node *query) {
         frame->is_prepared = true;
         frame->hidden_before = frame->session->hidden.count;
     }
-    Mentions mentions = {0};
+    Mentions mentions = {};
     node_transform(cx, query, find_mentions, &mentions);
     FOR_EACH(relation, node_list(mentions.relations)) {
         StringList name = relation->unresolved_relation.name;
@@ -138,7 +138,7 @@ typedef struct Expansion {
 static Node *expand_name(Context *cx, Node *node, void *argument) {
     const Expansion *expansion = argument;
     if (node->kind != NODE_UNRESOLVED_RELATION) {
-        return NULL;
+        return nullptr;
     }
     StringList name = node->unresolved_relation.name;
     const PinnedView *view = pinned_view(expansion->frame, node);
@@ -147,7 +147,7 @@ static Node *expand_name(Context *cx, Node *node, void *argument) {
     }
     const CatalogEntry *hidden = hidden_since(expansion->frame, name);
     bool is_cte = map_get(&expansion->mentions.ctes, name_hash(name.items[0]));
-    return hidden && !is_cte ? plan_of_hidden(cx, hidden, node) : NULL;
+    return hidden && !is_cte ? plan_of_hidden(cx, hidden, node) : nullptr;
 }
 
 Node *frame_query(Context *cx, Builder *builder, const planlab_frame *frame, Node *query) {

@@ -10,7 +10,7 @@ static StringList one_name(Context *cx, const char *name) {
 /* ---- Expressions ---- */
 
 static NodeList items_of(Builder *builder, StringList texts) {
-    NodeBuilder items = {0};
+    NodeBuilder items = {};
     for (size_t i = 0; i < texts.count; i++) {
         PUSH(builder->cx, items, builder_item(builder, texts.items[i]));
     }
@@ -60,11 +60,11 @@ static bool are_items(const planlab_frame *input, planlab_list texts) {
 }
 
 static planlab_frame *frame_over(Recipe recipe) {
-    return recipe.input ? frame_create(recipe.input->session, recipe, NULL) : NULL;
+    return recipe.input ? frame_create(recipe.input->session, recipe, nullptr) : nullptr;
 }
 
 static Node *input_of(Builder *builder, const planlab_frame *frame) {
-    return builder_input(builder, frame->recipe.input, NULL);
+    return builder_input(builder, frame->recipe.input, nullptr);
 }
 
 /* ---- Select lists ---- */
@@ -77,7 +77,7 @@ static Node *build_select(Builder *builder, const planlab_frame *frame) {
 planlab_frame *planlab_select(planlab_frame *input, planlab_list items) {
     return are_items(input, items)
                ? frame_over((Recipe){build_select, input, .list = list_of(items)})
-               : NULL;
+               : nullptr;
 }
 
 static Node *edited(Builder *builder, const planlab_frame *frame, Node *star) {
@@ -87,7 +87,7 @@ static Node *edited(Builder *builder, const planlab_frame *frame, Node *star) {
 static Node *build_with_columns(Builder *builder, const planlab_frame *frame) {
     Context *cx = builder->cx;
     NodeList items = items_of(builder, frame->recipe.list);
-    Map seen = {0};
+    Map seen = {};
     FOR_EACH(item, items) {
         if (item->kind != NODE_NAMED_EXPRESSION || item->named_expression.names.count != 1) {
             raise_error(cx, "INVALID_PARAMETER_VALUE", "A new column needs one name, after AS.");
@@ -104,7 +104,7 @@ static Node *build_with_columns(Builder *builder, const planlab_frame *frame) {
 planlab_frame *planlab_with_columns(planlab_frame *input, planlab_list items) {
     return are_items(input, items)
                ? frame_over((Recipe){build_with_columns, input, .list = list_of(items)})
-               : NULL;
+               : nullptr;
 }
 
 static Node *build_rename(Builder *builder, const planlab_frame *frame) {
@@ -121,7 +121,7 @@ planlab_frame *planlab_rename(planlab_frame *input, const char *name, const char
 /* As in Spark, dropping what is no column drops nothing. */
 static Node *build_drop(Builder *builder, const planlab_frame *frame) {
     Context *cx = builder->cx;
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     FOR_EACH(item, items_of(builder, frame->recipe.list)) {
         if (item->kind == NODE_UNRESOLVED_ATTRIBUTE) {
             PUSH(cx, columns, item);
@@ -133,7 +133,7 @@ static Node *build_drop(Builder *builder, const planlab_frame *frame) {
 planlab_frame *planlab_drop(planlab_frame *input, planlab_list columns) {
     return are_items(input, columns)
                ? frame_over((Recipe){build_drop, input, .list = list_of(columns)})
-               : NULL;
+               : nullptr;
 }
 
 static Node *build_to_df(Builder *builder, const planlab_frame *frame) {
@@ -162,7 +162,7 @@ planlab_frame *planlab_group_by(planlab_frame *input, const char *sets, planlab_
                                 planlab_list aggregates) {
     Recipe recipe = {build_group_by, input, .text = sets, .list = list_of(keys),
                      .second_list = list_of(aggregates)};
-    return are_items(input, keys) && are_items(input, aggregates) ? frame_over(recipe) : NULL;
+    return are_items(input, keys) && are_items(input, aggregates) ? frame_over(recipe) : nullptr;
 }
 
 /* ---- Operators that keep their input's columns ---- */
@@ -176,7 +176,7 @@ planlab_frame *planlab_filter(planlab_frame *input, const char *condition) {
     planlab_list conds = PLANLAB_LIST(condition);
     return are_items(input, conds)
                ? frame_over((Recipe){build_filter, input, .list = list_of(conds)})
-               : NULL;
+               : nullptr;
 }
 
 static Node *build_alias(Builder *builder, const planlab_frame *frame) {
@@ -198,7 +198,7 @@ planlab_frame *planlab_distinct(planlab_frame *input) {
 
 static Node *build_sort(Builder *builder, const planlab_frame *frame) {
     Context *cx = builder->cx;
-    NodeBuilder order = {0};
+    NodeBuilder order = {};
     for (size_t i = 0; i < frame->recipe.list.count; i++) {
         PUSH(cx, order, builder_note(builder, parse_sort_key(cx, frame->recipe.list.items[i])));
     }
@@ -207,8 +207,8 @@ static Node *build_sort(Builder *builder, const planlab_frame *frame) {
 
 planlab_frame *planlab_order_by(planlab_frame *input, planlab_list keys) {
     for (planlab_list key = keys; input && key && *key; key++) {
-        if (!api_call(input->session, NULL, check_sort_key, (void *)*key)) {
-            return NULL;
+        if (!api_call(input->session, nullptr, check_sort_key, (void *)*key)) {
+            return nullptr;
         }
     }
     return frame_over((Recipe){build_sort, input, .list = list_of(keys)});
@@ -244,7 +244,7 @@ static Node *build_hint(Builder *builder, const planlab_frame *frame) {
 
 planlab_frame *planlab_hint(planlab_frame *input, const char *name, planlab_list arguments) {
     Recipe recipe = {build_hint, input, .text = name, .list = list_of(arguments)};
-    return are_items(input, arguments) ? frame_over(recipe) : NULL;
+    return are_items(input, arguments) ? frame_over(recipe) : nullptr;
 }
 
 /* ---- Two inputs ---- */
@@ -298,18 +298,18 @@ planlab_frame *planlab_join(planlab_frame *left, planlab_frame *right, const cha
     planlab_list on = PLANLAB_LIST(condition);
     return right && are_items(left, on)
                ? frame_over((Recipe){build_join, left, right, .text = how, .list = list_of(on)})
-               : NULL;
+               : nullptr;
 }
 
 planlab_frame *planlab_join_using(planlab_frame *left, planlab_frame *right, const char *how,
                                   planlab_list names) {
     Recipe recipe = {build_join, left, right, .text = how, .second_list = list_of(names)};
-    return right ? frame_over(recipe) : NULL;
+    return right ? frame_over(recipe) : nullptr;
 }
 
 static NodeList both_inputs(Builder *builder, const planlab_frame *frame) {
     Node *left = input_of(builder, frame);
-    return NODES(builder->cx, left, builder_input(builder, frame->recipe.other, NULL));
+    return NODES(builder->cx, left, builder_input(builder, frame->recipe.other, nullptr));
 }
 
 static Node *build_union(Builder *builder, const planlab_frame *frame) {
@@ -317,7 +317,7 @@ static Node *build_union(Builder *builder, const planlab_frame *frame) {
 }
 
 planlab_frame *planlab_union(planlab_frame *left, planlab_frame *right) {
-    return right ? frame_over((Recipe){build_union, left, .other = right}) : NULL;
+    return right ? frame_over((Recipe){build_union, left, .other = right}) : nullptr;
 }
 
 static Node *build_intersect(Builder *builder, const planlab_frame *frame) {
@@ -326,7 +326,7 @@ static Node *build_intersect(Builder *builder, const planlab_frame *frame) {
 }
 
 planlab_frame *planlab_intersect(planlab_frame *left, planlab_frame *right, bool all) {
-    return right ? frame_over((Recipe){build_intersect, left, right, .number = all}) : NULL;
+    return right ? frame_over((Recipe){build_intersect, left, right, .number = all}) : nullptr;
 }
 
 static Node *build_except(Builder *builder, const planlab_frame *frame) {
@@ -335,5 +335,5 @@ static Node *build_except(Builder *builder, const planlab_frame *frame) {
 }
 
 planlab_frame *planlab_except(planlab_frame *left, planlab_frame *right, bool all) {
-    return right ? frame_over((Recipe){build_except, left, right, .number = all}) : NULL;
+    return right ? frame_over((Recipe){build_except, left, right, .number = all}) : nullptr;
 }

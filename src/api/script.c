@@ -70,7 +70,7 @@ static void add_piece(Context *cx, void *argument) {
 bool planlab_script_add(planlab_script *script, const char *bytes, size_t size) {
     uncover(script);
     script->is_whole = size == 0;
-    return !size || api_call(script->session, NULL, add_piece, &(Piece){script, bytes, size});
+    return !size || api_call(script->session, nullptr, add_piece, &(Piece){script, bytes, size});
 }
 
 static void skip_byte_order_mark(planlab_script *script) {
@@ -92,7 +92,7 @@ bool planlab_script_next(planlab_script *script, planlab_statement *statement) {
             return false;
         }
         bool says_something = planlab_script_is_midway(script);
-        script->scanner = (ScriptScanner){0};
+        script->scanner = (ScriptScanner){};
         script->start += length;
         script->hidden = script->start < script->length ? text[length] : '\0';
         text[length] = '\0';

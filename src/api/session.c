@@ -8,8 +8,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-_Static_assert((int)ACTIVITY_RUNNING == (int)PLANLAB_EXECUTION_ERROR, "the kinds line up");
-_Static_assert((int)FORMAT_JSON == (int)PLANLAB_JSON, "the formats line up");
+static_assert((int)ACTIVITY_RUNNING == (int)PLANLAB_EXECUTION_ERROR, "the kinds line up");
+static_assert((int)FORMAT_JSON == (int)PLANLAB_JSON, "the formats line up");
 
 typedef struct Pair {
     const char *first, *second;
@@ -19,7 +19,7 @@ planlab_session *planlab_open(void) {
     planlab_session *handle = calloc(1, sizeof *handle);
     if (handle && !session_begin(&handle->session)) {
         planlab_close(handle);
-        return NULL;
+        return nullptr;
     }
     if (handle) {
         handle->error = (planlab_error){.class_name = "", .message = "", .excerpt = ""};
@@ -71,7 +71,7 @@ static void set(Context *cx, void *argument) {
 }
 
 bool planlab_set(planlab_session *session, const char *key, const char *value) {
-    return api_call(session, NULL, set, &(Pair){key, value});
+    return api_call(session, nullptr, set, &(Pair){key, value});
 }
 
 static void add_data(Context *cx, void *argument) {
@@ -82,15 +82,15 @@ static void add_data(Context *cx, void *argument) {
     } else {
         catalog_add_folder(cx, pair->second);
     }
-    catalog_set_samples(cx, NULL);
+    catalog_set_samples(cx, nullptr);
 }
 
 bool planlab_add_folder(planlab_session *session, const char *folder) {
-    return api_call(session, NULL, add_data, &(Pair){NULL, folder});
+    return api_call(session, nullptr, add_data, &(Pair){nullptr, folder});
 }
 
 bool planlab_add_table(planlab_session *session, const char *name, const char *path) {
-    return api_call(session, NULL, add_data, &(Pair){name, path});
+    return api_call(session, nullptr, add_data, &(Pair){name, path});
 }
 
 typedef struct RuleLoad {
@@ -111,7 +111,7 @@ static void load_rules(Context *cx, void *argument) {
 /* The diagnostics of a file may be longer than an error's own buffer. */
 bool planlab_define_rules(planlab_session *session, const char *name, const char *source) {
     RuleLoad load = {.name = name, .source = source};
-    if (api_call(session, NULL, load_rules, &load)) {
+    if (api_call(session, nullptr, load_rules, &load)) {
         return true;
     }
     if (load.diagnostics.length && strcmp(session->error.class_name, "INVALID_RULE_FILE") == 0) {
@@ -121,19 +121,19 @@ bool planlab_define_rules(planlab_session *session, const char *name, const char
 }
 
 bool planlab_load_rules(planlab_session *session, const char *path) {
-    return planlab_define_rules(session, path, NULL);
+    return planlab_define_rules(session, path, nullptr);
 }
 
 static void load_plugin(Context *cx, void *path) { session_load_plugin(cx, path); }
 
 bool planlab_load_plugin(planlab_session *session, const char *path) {
-    return api_call(session, NULL, load_plugin, (void *)path);
+    return api_call(session, nullptr, load_plugin, (void *)path);
 }
 
 static void disable(Context *cx, void *glob) { session_disable(cx, glob); }
 
 bool planlab_disable(planlab_session *session, const char *glob) {
-    return api_call(session, NULL, disable, (void *)glob);
+    return api_call(session, nullptr, disable, (void *)glob);
 }
 
 typedef struct Saving {
@@ -147,7 +147,7 @@ static void save(Context *cx, void *argument) {
 }
 
 bool planlab_save(planlab_session *session, const char *path, const char *bytes, size_t size) {
-    return api_call(session, NULL, save, &(Saving){path, bytes, size});
+    return api_call(session, nullptr, save, &(Saving){path, bytes, size});
 }
 
 typedef struct RuleRequest {
@@ -158,7 +158,7 @@ typedef struct RuleRequest {
 /* The rules whose name or batch matches. */
 static Schedule part_of_schedule(Context *cx, const char *glob) {
     Schedule schedule = rewriter_schedule(cx);
-    ARRAY(ScheduledRule) part = {0};
+    ARRAY(ScheduledRule) part = {};
     for (size_t i = 0; i < schedule.count; i++) {
         const ScheduledRule *scheduled = &schedule.items[i];
         if (fnmatch(glob, scheduled->rule->name, 0) == 0 ||
@@ -185,5 +185,5 @@ static void write_rules(Context *cx, void *argument) {
 }
 
 bool planlab_rules(planlab_session *session, const char *name, const planlab_output *output) {
-    return api_call(session, NULL, write_rules, &(RuleRequest){name, output_of(output)});
+    return api_call(session, nullptr, write_rules, &(RuleRequest){name, output_of(output)});
 }

@@ -6,7 +6,7 @@
 
 static ColumnDefinitions schema_of(Context *cx, const char *text) {
     cx->session->activity = ACTIVITY_PARSING;
-    ColumnDefinitions columns = text ? parse_schema(cx, text) : (ColumnDefinitions){0};
+    ColumnDefinitions columns = text ? parse_schema(cx, text) : (ColumnDefinitions){};
     cx->session->activity = ACTIVITY_ANALYZING;
     return columns;
 }
@@ -32,7 +32,7 @@ planlab_frame *planlab_read(planlab_session *session, const char *format, const 
                             const char *schema, planlab_list options) {
     Recipe recipe = {build_read, .text = path, .detail = schema, .format = format,
                      .list = list_of(options)};
-    return frame_create(session, recipe, NULL);
+    return frame_create(session, recipe, nullptr);
 }
 
 static Node *typed_row(Context *cx, const Node *row, ColumnDefinitions schema) {
@@ -55,7 +55,7 @@ static Node *build_rows(Builder *builder, const planlab_frame *frame) {
     Context *cx = builder->cx;
     ColumnDefinitions schema = schema_of(cx, frame->recipe.detail);
     const char *text = frame->recipe.text;
-    NodeBuilder nulls = {0};
+    NodeBuilder nulls = {};
     for (size_t i = 0; i < schema.count; i++) {
         PUSH(cx, nulls,
              make_cast(cx, make_literal(cx, value_null(), type_of(TYPE_VOID)),
@@ -72,11 +72,11 @@ static Node *build_rows(Builder *builder, const planlab_frame *frame) {
         }
         rows = table->unresolved_inline_table.rows;
     }
-    ARRAY(const char *) names = {0};
+    ARRAY(const char *) names = {};
     for (size_t i = 0; i < (schema.count ? schema.count : rows.items[0]->row.values.count); i++) {
         PUSH(cx, names, schema.count ? schema.items[i].name : string_format(cx, "_%zu", i + 1));
     }
-    NodeBuilder typed = {0};
+    NodeBuilder typed = {};
     FOR_EACH(row, rows) { PUSH(cx, typed, typed_row(cx, row, schema)); }
     Node *plan =
         make_unresolved_inline_table(cx, (StringList){names.items, names.count}, node_list(typed));
@@ -117,11 +117,11 @@ static void fill_from_arrow(Context *cx, void *argument) {
 planlab_frame *planlab_from_arrow(planlab_session *session, const char *schema,
                                   const struct ArrowSchema *types, const struct ArrowArray *batches,
                                   size_t count) {
-    ArrowFrame request = {frame_create(session, (Recipe){0}, NULL), schema,
-                          .rows = {types, batches, count, {0}}};
+    ArrowFrame request = {frame_create(session, (Recipe){}, nullptr), schema,
+                          .rows = {types, batches, count, {}}};
     if (request.frame && !api_call(session, schema, fill_from_arrow, &request)) {
         frame_release(request.frame);
-        return NULL;
+        return nullptr;
     }
     return request.frame;
 }

@@ -4,8 +4,7 @@
 #include "session/statements.h"
 
 /* SQL text can name neither a frame's own rows nor the options that it reads a CSV file with. */
-static Node *refuse_nameless(Context *cx, Node *node, void *unused) {
-    (void)unused;
+static Node *refuse_nameless(Context *cx, Node *node, void *) {
     if (node->kind == NODE_CACHED_FRAME ||
         (node->kind == NODE_UNRESOLVED_SOURCE &&
          strcmp(node->unresolved_source.table->format, "parquet") != 0)) {
@@ -13,7 +12,7 @@ static Node *refuse_nameless(Context *cx, Node *node, void *unused) {
                     "This frame reads CSV files or rows in memory that have no name in SQL. Define "
                     "a table for them with CREATE TABLE, and build the frame on that.");
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *sql_of_phase(Context *cx, Journey *journey, const char *name) {
@@ -26,7 +25,7 @@ static const char *sql_of_phase(Context *cx, Journey *journey, const char *name)
     }
     for (Phase phase = PHASE_ANALYZED; phase <= PHASE_OPTIMIZED; phase++) {
         if (strcmp(name, phase_name(phase)) == 0) {
-            node_transform(cx, journey->parsed, refuse_nameless, NULL);
+            node_transform(cx, journey->parsed, refuse_nameless, nullptr);
             SqlRequest request = spark_sql_of(cx, journey, phase);
             return print_sql(cx, &request);
         }
@@ -56,7 +55,7 @@ static void run_on_spark(Context *cx, void *argument) {
     RowSink *writer = result_writer_create(cx, &call->output);
     if (statement->kind == STATEMENT_QUERY) {
         Journey journey = statement_journey(cx, statement);
-        node_transform(cx, journey.parsed, refuse_nameless, NULL);
+        node_transform(cx, journey.parsed, refuse_nameless, nullptr);
         spark_run(cx, &journey, call->master, writer);
     } else {
         frame_run(cx, call->frame, writer);

@@ -7,7 +7,7 @@
 #include "session/phases.h"
 #include "session/subplan.h"
 
-_Static_assert((int)VIEW_AFTER == (int)PLANLAB_AFTER, "the views line up");
+static_assert((int)VIEW_AFTER == (int)PLANLAB_AFTER, "the views line up");
 
 /* A query taken as far as it goes. A failure on the way is its last step. */
 typedef struct Tour {
@@ -19,7 +19,7 @@ typedef struct Tour {
 } Tour;
 
 static void plan(Context *cx, void *journey) { journey_advance(cx, journey, PHASE_PHYSICAL); }
-static void run(Context *cx, void *journey) { journey_run(cx, journey, NULL); }
+static void run(Context *cx, void *journey) { journey_run(cx, journey, nullptr); }
 
 static Tour tour_take(Context *cx, Journey *journey, bool runs) {
     Tour tour = {.journey = journey, .has_failed = !try_to(cx, plan, journey)};
@@ -36,7 +36,7 @@ static Tour tour_take(Context *cx, Journey *journey, bool runs) {
         timeline_add_run(cx, &tour.timeline, journey);
     }
     cx->session->activity = ACTIVITY_OTHER;
-    cx->span = (Span){0};
+    cx->span = (Span){};
     return tour;
 }
 
@@ -50,15 +50,14 @@ static void tour_end(Context *cx, const Tour *tour) {
 
 /* ---- The listing and the page ---- */
 
-static void list(Context *cx, Journey *journey, const Output *output, const void *unused) {
-    (void)unused;
+static void list(Context *cx, Journey *journey, const Output *output, const void *) {
     Tour tour = tour_take(cx, journey, false);
     steps_write(cx, tour.timeline, output);
     tour_end(cx, &tour);
 }
 
 bool planlab_steps(planlab_frame *frame, const planlab_output *output) {
-    return api_journey(frame, true, output, list, NULL);
+    return api_journey(frame, true, output, list, nullptr);
 }
 
 static void trace(Context *cx, Journey *journey, const Output *output, const void *argument) {
@@ -83,8 +82,7 @@ struct planlab_walk {
     int64_t last_id;
 };
 
-static void walk(Context *cx, Journey *journey, const Output *output, const void *argument) {
-    (void)output;
+static void walk(Context *cx, Journey *journey, const Output *, const void *argument) {
     planlab_walk own = *(const planlab_walk *)argument;
     own.tour = tour_take(cx, journey, false);
     own.last_id = cx->last_id;
@@ -99,7 +97,7 @@ static void walk(Context *cx, Journey *journey, const Output *output, const void
 }
 
 bool planlab_walk_steps(planlab_frame *frame, planlab_walker *walker, void *state) {
-    return api_journey(frame, true, &(planlab_output){0}, walk,
+    return api_journey(frame, true, &(planlab_output){}, walk,
                        &(planlab_walk){frame->session, walker, .state = state});
 }
 
@@ -128,7 +126,7 @@ static void show(Context *cx, void *argument) {
 
 bool planlab_walk_show(planlab_walk *walk, size_t step, planlab_view view, size_t width,
                        const planlab_output *output) {
-    return api_call(walk->session, NULL, show,
+    return api_call(walk->session, nullptr, show,
                     &(Look){walk, step, (StepView)view, output_of(output), .width = width});
 }
 
@@ -138,7 +136,7 @@ static void show_rows(Context *cx, void *argument) {
         raise_error(cx, "PLAN_NOT_SELF_CONTAINED",
                     "This step shows only a part of a very large plan, so it has no rows.");
     }
-    Node *root = NULL;
+    Node *root = nullptr;
     Node *subplan = step_view_operator(cx, step_of(cx, look), look->view, look->line, &root);
     if (!subplan) {
         raise_error(cx, "INVALID_OPTION", "The plan has no line %zu.", look->line);
@@ -155,6 +153,6 @@ static void show_rows(Context *cx, void *argument) {
 bool planlab_walk_rows(planlab_walk *walk, size_t step, planlab_view view, size_t line, size_t most,
                        const planlab_output *output) {
     return api_call(
-        walk->session, NULL, show_rows,
+        walk->session, nullptr, show_rows,
         &(Look){walk, step, (StepView)view, output_of(output), .line = line, .most = most});
 }

@@ -72,7 +72,7 @@ static void let_go(Stream *stream) {
 
 /* ---- The statement's side ---- */
 
-static _Noreturn void raise_no_room(Context *cx) {
+[[noreturn]] static void raise_no_room(Context *cx) {
     raise_error(cx, "OUT_OF_MEMORY", "There is no room for a stream of rows.");
 }
 
@@ -100,7 +100,7 @@ static void send_parcel(Context *cx, Stream *stream) {
     *stream->last = stream->filling;
     stream->last = &stream->filling->next;
     stream->queued_bytes += stream->filling->bytes;
-    stream->filling = NULL;
+    stream->filling = nullptr;
     stream->queued++;
     pthread_cond_broadcast(&stream->changed);
     while (stream->queued >= ARRAYS_AHEAD && !stream->is_abandoned && !stream->is_awaited) {
@@ -160,7 +160,7 @@ static void *produce(void *argument) {
     stream->has_failed = !succeeded;
     stream->has_ended = true;
     unlock(stream);
-    return NULL;
+    return nullptr;
 }
 
 void stream_finish(planlab_session *session) {
@@ -169,8 +169,8 @@ void stream_finish(planlab_session *session) {
         lock(stream);
         stream->is_awaited = true;
         unlock(stream);
-        pthread_join(stream->thread, NULL);
-        session->stream = NULL;
+        pthread_join(stream->thread, nullptr);
+        session->stream = nullptr;
         frame_release(stream->frame);
         let_go(stream);
     }
@@ -198,7 +198,7 @@ static int get_next(struct ArrowArrayStream *handle, struct ArrowArray *rows) {
     }
     int status = !parcel && stream->has_failed ? EIO : 0;
     unlock(stream);
-    *rows = parcel ? parcel->rows : (struct ArrowArray){0};
+    *rows = parcel ? parcel->rows : (struct ArrowArray){};
     free(parcel);
     return status;
 }
@@ -206,7 +206,7 @@ static int get_next(struct ArrowArrayStream *handle, struct ArrowArray *rows) {
 static const char *get_last_error(struct ArrowArrayStream *handle) {
     Stream *stream = handle->private_data;
     lock(stream);
-    const char *error = stream->has_failed ? stream->error : NULL;
+    const char *error = stream->has_failed ? stream->error : nullptr;
     unlock(stream);
     return error;
 }
@@ -220,24 +220,21 @@ static void release(struct ArrowArrayStream *handle) {
         planlab_cancel(stream->frame->session);
     }
     free_parcels(stream->first);
-    stream->first = NULL;
+    stream->first = nullptr;
     stream->last = &stream->first;
     unlock(stream);
     let_go(stream);
-    handle->release = NULL;
+    handle->release = nullptr;
 }
 
-static void refuse(Context *cx, void *unused) {
-    (void)unused;
-    raise_no_room(cx);
-}
+static void refuse(Context *cx, void *) { raise_no_room(cx); }
 
 bool planlab_stream(planlab_frame *frame, struct ArrowArrayStream *stream) {
     planlab_session *session = frame->session;
     stream_finish(session);
     Stream *made = malloc(sizeof *made);
     if (made) {
-        *made = (Stream){.sink = {begin_rows, add_rows, end_rows, NULL},
+        *made = (Stream){.sink = {begin_rows, add_rows, end_rows, nullptr},
                          .frame = frame,
                          .wanted_rows = BATCH_ROWS,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -246,10 +243,10 @@ bool planlab_stream(planlab_frame *frame, struct ArrowArrayStream *stream) {
                          .holders = 2};
     }
     frame_hold(frame);
-    if (!made || pthread_create(&made->thread, NULL, produce, made) != 0) {
+    if (!made || pthread_create(&made->thread, nullptr, produce, made) != 0) {
         frame_release(frame);
         free(made);
-        return api_call(session, NULL, refuse, NULL);
+        return api_call(session, nullptr, refuse, nullptr);
     }
     session->stream = made;
     lock(made);

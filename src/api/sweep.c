@@ -10,7 +10,7 @@ typedef struct Request {
 } Request;
 
 static Pictures pictures_of_sweep(Context *cx, const Sweep *sweep) {
-    Pictures pictures = {0};
+    Pictures pictures = {};
     PUSH(cx, pictures, (Picture){"sweep", sweep_picture(cx, sweep)});
     for (size_t i = 0; i < sweep->winners.count; i++) {
         const Winner *winner = &sweep->winners.items[i];
@@ -38,13 +38,13 @@ static void sweep(Context *cx, void *argument) {
     sweep_explore(cx, &sweep);
     cx->session->activity = ACTIVITY_OTHER;
     if (sweeping->folder) {
-        pictures_write(cx, pictures_of_sweep(cx, &sweep), sweeping->folder, drawing.image, NULL);
+        pictures_write(cx, pictures_of_sweep(cx, &sweep), sweeping->folder, drawing.image, nullptr);
     }
     sweep_report(cx, &sweep, &request->output);
 }
 
 bool planlab_sweep(planlab_frame *frame, const planlab_sweeping *sweeping,
                    const planlab_output *output) {
-    return api_call(frame->session, NULL, sweep,
+    return api_call(frame->session, nullptr, sweep,
                     &(Request){frame->sql, sweeping, output_of(output)});
 }

@@ -19,7 +19,7 @@ static char *block_start(Block *block) { return (char *)(block + 1); }
 static char *block_end(Block *block) { return (char *)block + block->size - ARENA_SLACK; }
 
 static void link_block(Arena *arena, Block *block) {
-    block->previous = NULL;
+    block->previous = nullptr;
     block->next = arena->blocks;
     if (arena->blocks) {
         arena->blocks->previous = block;
@@ -35,7 +35,7 @@ static void *try_allocate(Memory *memory, Arena *arena, size_t size) {
         size_t usual = MIN(MAX(arena->size, (size_t)FIRST_BLOCK), (size_t)LARGEST_SHARED_BLOCK);
         Block *block = block_take(memory, shares ? MAX(rounded, usual - BLOCK_OVERHEAD) : size);
         if (!block) {
-            return NULL;
+            return nullptr;
         }
         link_block(arena, block);
         if (!shares) {
@@ -86,7 +86,7 @@ void arena_defer(Context *cx, Arena *arena, void (*cleanup)(void *), void *resou
 }
 
 void arena_adopt(Arena *into, Arena *from) {
-    for (Block *block = from->blocks, *next = NULL; block; block = next) {
+    for (Block *block = from->blocks, *next = nullptr; block; block = next) {
         next = block->next;
         link_block(into, block);
     }
@@ -96,14 +96,14 @@ void arena_adopt(Arena *into, Arena *from) {
     }
     *last = into->cleanups;
     into->cleanups = from->cleanups;
-    *from = (Arena){0};
+    *from = (Arena){};
 }
 
 static void free_child(void *arena) { arena_free(arena); }
 
 Arena *arena_child(Context *cx, Arena *parent) {
     Arena *child = arena_allocate(cx, parent, sizeof *child);
-    *child = (Arena){0};
+    *child = (Arena){};
     arena_defer(cx, parent, free_child, child);
     return child;
 }
@@ -116,8 +116,8 @@ static void clear(Arena *arena, const char *kept_end) {
         cleanup->run(cleanup->resource);
     }
     Block *block = arena->blocks;
-    *arena = (Arena){0};
-    for (Block *next = NULL; block; block = next) {
+    *arena = (Arena){};
+    for (Block *next = nullptr; block; block = next) {
         next = block->next;
         if (block_end(block) == kept_end) {
             link_block(arena, block);
@@ -129,5 +129,5 @@ static void clear(Arena *arena, const char *kept_end) {
     }
 }
 
-void arena_free(Arena *arena) { clear(arena, NULL); }
+void arena_free(Arena *arena) { clear(arena, nullptr); }
 void arena_reset(Arena *arena) { clear(arena, arena->end); }

@@ -6,7 +6,7 @@
 
 /* The header is a cache line long, so that what follows it is aligned for vector instructions. */
 typedef struct Block {
-    _Alignas(64) struct Block *next;
+    alignas(64) struct Block *next;
     struct Block *previous;
     Memory *memory;
     size_t size; /* with this header and the slack at the end */
@@ -18,6 +18,6 @@ enum { BLOCK_OVERHEAD = sizeof(Block) + ARENA_SLACK };
 Block *block_take(Memory *memory, size_t size);
 void block_give_back(Block *block);
 
-_Noreturn void raise_out_of_memory(Context *cx);
+[[noreturn]] void raise_out_of_memory(Context *cx);
 
 #endif

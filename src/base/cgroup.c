@@ -15,7 +15,7 @@ static size_t number_in_file(const char *path) {
         digits[fread(digits, 1, sizeof digits - 1, file)] = '\0';
         fclose(file);
     }
-    size_t number = strtoull(digits, NULL, 10);
+    size_t number = strtoull(digits, nullptr, 10);
     return number ? number : SIZE_MAX;
 }
 

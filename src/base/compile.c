@@ -37,7 +37,7 @@ Library *library_open(Context *cx, Arena *owner, const char *path) {
 void *library_symbol(Library *library, const char *name) { return dlsym(library, name); }
 
 const char *library_path(Library *library) {
-    struct link_map *map = NULL;
+    struct link_map *map = nullptr;
     return dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }
 
@@ -46,10 +46,10 @@ static const char *cache_folder(Context *cx) {
     const char *base = secure_getenv("XDG_CACHE_HOME");
     const char *home = secure_getenv("HOME");
     if (!base || base[0] != '/') {
-        base = home && home[0] == '/' ? string_format(cx, "%s/.cache", home) : NULL;
+        base = home && home[0] == '/' ? string_format(cx, "%s/.cache", home) : nullptr;
     }
     if (!base) {
-        return NULL;
+        return nullptr;
     }
     const char *folder = string_format(cx, "%s/planlab", base);
     mkdir(base, 0700);
@@ -57,7 +57,7 @@ static const char *cache_folder(Context *cx) {
     struct stat status;
     bool is_private = stat(folder, &status) == 0 && S_ISDIR(status.st_mode) &&
                       status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
-    return is_private && access(folder, W_OK) == 0 ? folder : NULL;
+    return is_private && access(folder, W_OK) == 0 ? folder : nullptr;
 }
 
 static bool is_ours(const char *name) {
@@ -86,7 +86,7 @@ static void remove_old_entries(Context *cx, const char *folder) {
         return;
     }
     arena_defer(cx, cx->arena, close_folder, entries);
-    time_t oldest = time(NULL) - KEPT_SECONDS;
+    time_t oldest = time(nullptr) - KEPT_SECONDS;
     for (struct dirent *entry; (entry = readdir(entries));) {
         struct stat status;
         if (is_ours(entry->d_name) &&
@@ -135,15 +135,15 @@ static void build_entry(Context *cx, Compilation compilation, Command command, c
     const char *built = string_format(cx, "%s/library.so", scratch);
     PUSH(cx, command, "-o");
     PUSH(cx, command, built);
-    PUSH(cx, command, NULL);
+    PUSH(cx, command, nullptr);
 
     ProgramResult result = program_run_apart(cx, command.items, compilation.source,
                                              strlen(compilation.source), scratch);
     check_cancelled(cx);
     if (!result.found) {
         raise_error(cx, "COMPILER_NOT_FOUND",
-                    "Loading %s takes a C compiler, and there is no program '%s'. Install one (on "
-                    "Debian: apt install gcc libc6-dev), or name yours in PLANLAB_CC.",
+                    "Loading %s takes a C compiler, and there is no program '%s'. Install GCC 16 "
+                    "or later, or name yours in PLANLAB_CC.",
                     compilation.name, command.items[0]);
     }
     if (result.status != 0) {
@@ -160,7 +160,7 @@ static void build_entry(Context *cx, Compilation compilation, Command command, c
 static Command command_for(Context *cx, Compilation compilation, const char *library) {
     const char *compiler = secure_getenv("PLANLAB_CC");
     const char *const start[] = {compiler && compiler[0] ? compiler : "cc",
-                                 "-std=gnu11",
+                                 "-std=gnu23",
                                  "-D_GNU_SOURCE",
                                  "-shared",
                                  "-fPIC",
@@ -177,7 +177,7 @@ static Command command_for(Context *cx, Compilation compilation, const char *lib
                                  "-x",
                                  "none",
                                  library};
-    Command command = {0};
+    Command command = {};
     for (size_t i = 0; i < COUNT_OF(start); i++) {
         PUSH(cx, command, start[i]);
     }
@@ -193,7 +193,7 @@ static void add_processor(Text *key) {
 #if defined(__x86_64__)
     static const unsigned feature_leaves[][2] = {{1, 0}, {7, 0}, {7, 1}, {0x80000001, 0}};
     for (size_t i = 0; i < COUNT_OF(feature_leaves); i++) {
-        unsigned words[4] = {0};
+        unsigned words[4] = {};
         __get_cpuid_count(feature_leaves[i][0], feature_leaves[i][1], &words[0], &words[1],
                           &words[2], &words[3]);
         words[1] = feature_leaves[i][0] == 1 ? 0 : words[1]; /* it numbers the core that asks */
@@ -204,7 +204,7 @@ static void add_processor(Text *key) {
 
 static const char *entry_name(Context *cx, const char *source, Command command,
                               const char *library) {
-    struct stat build = {0};
+    struct stat build = {};
     stat(library, &build);
     Text key = text_make(cx);
     text_format(&key, "%jd %jd.%ld ", (intmax_t)build.st_size, (intmax_t)build.st_mtim.tv_sec,
@@ -225,20 +225,20 @@ static Library *find_library(Context *cx, Arena *owner, Compilation compilation,
     Command command = command_for(cx, compilation, library);
     const char *folder = cache_folder(cx);
     if (!folder && !builds) {
-        return NULL;
+        return nullptr;
     }
     Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
     folder = folder ? folder : temporary_folder(cx);
     const char *path =
         string_format(cx, "%s/%s", folder, entry_name(cx, compilation.source, command, library));
 
-    utimensat(AT_FDCWD, path, NULL, 0); /* an entry in use is never old enough to be removed */
+    utimensat(AT_FDCWD, path, nullptr, 0); /* an entry in use is never old enough to be removed */
     bool is_there = is_intact(cx, path);
     if (!is_there && builds) {
         remove_old_entries(cx, folder);
         build_entry(cx, compilation, command, path);
     }
-    Library *loaded = is_there || builds ? library_open(cx, owner, path) : NULL;
+    Library *loaded = is_there || builds ? library_open(cx, owner, path) : nullptr;
     arena_free(cx->arena);
     cx->arena = outer;
     return loaded;

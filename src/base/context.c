@@ -19,10 +19,10 @@ enum { STACK_RESERVE = 512 * 1024 };
 
 /* Asking is slow on the main thread, and the answer never changes. */
 static uintptr_t stack_floor(void) {
-    static _Thread_local uintptr_t floor;
+    static thread_local uintptr_t floor;
     pthread_attr_t attributes;
     if (!floor && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        void *lowest = NULL;
+        void *lowest = nullptr;
         size_t size = 0;
         pthread_attr_getstack(&attributes, &lowest, &size);
         pthread_attr_destroy(&attributes);

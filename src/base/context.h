@@ -5,7 +5,7 @@
 #include "base/memory.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -70,11 +70,11 @@ bool protect(Context *cx, void (*body)(Context *cx, void *argument), void *argum
 bool try_to(Context *cx, void (*body)(Context *cx, void *argument), void *argument);
 
 /* Unwind to the nearest `protect`. */
-_Noreturn void raise_error(Context *cx, const char *class_name, const char *format, ...)
+[[noreturn]] void raise_error(Context *cx, const char *class_name, const char *format, ...)
     PRINTF_LIKE(3);
-_Noreturn void raise_error_at(Context *cx, Span span, const char *class_name, const char *format,
-                              ...) PRINTF_LIKE(4);
-_Noreturn void raise_again(Context *cx); /* passes on `cx->error` */
+[[noreturn]] void raise_error_at(Context *cx, Span span, const char *class_name, const char *format,
+                                 ...) PRINTF_LIKE(4);
+[[noreturn]] void raise_again(Context *cx); /* passes on `cx->error` */
 
 /* If `cx->error` is OUT_OF_MEMORY, raises it again as that of `name`, such as an operator. */
 void name_memory_user(Context *cx, const char *name);
@@ -112,7 +112,7 @@ static inline Arena *use_arena(Context *cx, Arena *arena) {
 /* `count * size`, or a size that no allocation can meet if that overflows. */
 static inline size_t array_size(size_t count, size_t size) {
     size_t bytes = 0;
-    return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX / 2 : bytes;
+    return ckd_mul(&bytes, count, size) ? SIZE_MAX / 2 : bytes;
 }
 
 static inline void *allocate_zeroed(Context *cx, size_t size) {
@@ -123,7 +123,7 @@ static inline void *allocate_zeroed(Context *cx, size_t size) {
 #define NEW_ARRAY(cx, type, count) ((type *)allocate_zeroed(cx, array_size(count, sizeof(type))))
 #define NEW_UNINITIALIZED(cx, type, count) ((type *)allocate(cx, array_size(count, sizeof(type))))
 
-/* A growing array in `cx->arena`: `ARRAY(int) numbers = {0}; PUSH(cx, numbers, 7);`.
+/* A growing array in `cx->arena`: `ARRAY(int) numbers = {}; PUSH(cx, numbers, 7);`.
  * Growth leaves the old items in place, so pointers to them stay readable. */
 #define ARRAY(type)                                                                                \
     struct {                                                                                       \
@@ -135,7 +135,7 @@ void *array_grow(Context *cx, const void *items, size_t *capacity, size_t item_s
 
 #define PUSH(cx, array, ...)                                                                       \
     do {                                                                                           \
-        __typeof__(*(array).items) pushed_item = (__VA_ARGS__);                                    \
+        typeof(*(array).items) pushed_item = (__VA_ARGS__);                                        \
         if ((array).count == (array).capacity) {                                                   \
             (array).items = array_grow(cx, (array).items, &(array).capacity, sizeof pushed_item);  \
         }                                                                                          \

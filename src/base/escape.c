@@ -10,7 +10,7 @@ static bool is_control(int32_t code) {
 }
 
 static const char *short_escape(int32_t code) {
-    return code == '\n' ? "\\n" : code == '\t' ? "\\t" : code == '\r' ? "\\r" : NULL;
+    return code == '\n' ? "\\n" : code == '\t' ? "\\t" : code == '\r' ? "\\r" : nullptr;
 }
 
 /* Each of these writes a character in its escaped form, or returns false to have it copied. The

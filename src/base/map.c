@@ -13,7 +13,7 @@ static MapEntry *find(const Map *map, uint64_t key) {
     }
 }
 
-void *map_get(const Map *map, uint64_t key) { return map->count ? find(map, key)->value : NULL; }
+void *map_get(const Map *map, uint64_t key) { return map->count ? find(map, key)->value : nullptr; }
 
 void map_put(Context *cx, Map *map, uint64_t key, void *value) {
     if (map->count * 2 >= map->capacity) {

@@ -9,7 +9,7 @@ typedef struct Map {
     struct MapEntry {
         uint64_t key;
         void *value;
-    } * entries;
+    } *entries;
     size_t count, capacity;
 } Map;
 

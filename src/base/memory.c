@@ -41,7 +41,7 @@ static size_t default_limit(void) {
 Memory *memory_create(void) {
     Memory *memory = calloc(1, sizeof *memory);
     if (memory) {
-        pthread_mutex_init(&memory->lock, NULL);
+        pthread_mutex_init(&memory->lock, nullptr);
         memory->limit = default_limit();
         memory->blocks_until_failure = -1;
     }
@@ -76,13 +76,13 @@ static size_t size_class(size_t *size) {
 }
 
 static Block *system_allocate(size_t size) {
-    void *bytes = NULL;
+    void *bytes = nullptr;
     if (!REUSE_BLOCKS || size < MAPPED_SIZE) {
-        return posix_memalign(&bytes, _Alignof(Block), size) == 0 ? bytes : NULL;
+        return posix_memalign(&bytes, alignof(Block), size) == 0 ? bytes : nullptr;
     }
-    bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bytes = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (bytes == MAP_FAILED) {
-        return NULL;
+        return nullptr;
     }
     madvise(bytes, size, MADV_HUGEPAGE);
     return bytes;
@@ -133,15 +133,17 @@ void memory_destroy(Memory *memory) {
 }
 
 static bool may_take(Memory *memory, size_t size) {
-    if (memory->blocks_until_failure >= 0 && memory->blocks_until_failure-- == 0) {
-        return false;
+    if (memory->blocks_until_failure >= 0) {
+        if (memory->blocks_until_failure-- == 0) {
+            return false;
+        }
     }
     return memory->in_use <= memory->limit && size <= memory->limit - memory->in_use;
 }
 
 Block *block_take(Memory *memory, size_t size) {
     if (size >= SIZE_MAX / 4) {
-        return NULL;
+        return nullptr;
     }
     size += BLOCK_OVERHEAD;
     size_t list_index = size_class(&size);
@@ -150,7 +152,7 @@ Block *block_take(Memory *memory, size_t size) {
     if (!may_take(memory, size)) {
         memory->system_refused = false;
         pthread_mutex_unlock(&memory->lock);
-        return NULL;
+        return nullptr;
     }
     memory->in_use += size;
     memory->peak = MAX(memory->peak, memory->in_use);
@@ -170,7 +172,7 @@ Block *block_take(Memory *memory, size_t size) {
         memory->in_use -= size;
         memory->system_refused = true;
         pthread_mutex_unlock(&memory->lock);
-        return NULL;
+        return nullptr;
     }
     *block = (Block){.memory = memory, .size = size};
     return block;
@@ -210,7 +212,7 @@ void name_memory_user(Context *cx, const char *name) {
     const char *message = cx->error.message;
     if (strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0) {
         bool is_unnamed = strncmp(message, UNNAMED_USER, strlen(UNNAMED_USER)) == 0;
-        raise_error_at(cx, (Span){0}, cx->error.class_name, "%s%s%s", name,
+        raise_error_at(cx, (Span){}, cx->error.class_name, "%s%s%s", name,
                        is_unnamed ? "" : " ran out of memory. ",
                        message + (is_unnamed ? strlen(UNNAMED_USER) : 0));
     }

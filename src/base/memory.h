@@ -38,7 +38,7 @@ void *arena_allocate_slowly(Context *cx, Arena *arena, size_t size);
 
 /* Uninitialized bytes. Never NULL: a failure raises OUT_OF_MEMORY in `cx`. */
 static inline void *arena_allocate(Context *cx, Arena *arena, size_t size) {
-    size_t rounded = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    [[maybe_unused]] size_t rounded = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
 #ifndef __SANITIZE_ADDRESS__
     if (size < ARENA_LARGE && rounded < (uintptr_t)arena->end - (uintptr_t)arena->next) {
         char *start = arena->next;
@@ -46,7 +46,6 @@ static inline void *arena_allocate(Context *cx, Arena *arena, size_t size) {
         return start;
     }
 #endif
-    (void)rounded;
     return arena_allocate_slowly(cx, arena, size);
 }
 

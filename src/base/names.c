@@ -60,7 +60,7 @@ size_t edit_distance(const char *a, const char *b) {
     int32_t right[COMPARED_CHARACTERS];
     size_t left_count = fold(a, left);
     size_t right_count = fold(b, right);
-    size_t rows[3][COMPARED_CHARACTERS + 1] = {{0}};
+    size_t rows[3][COMPARED_CHARACTERS + 1] = {{}};
     for (size_t i = 0; i <= left_count; i++) {
         size_t *row = rows[i % 3];
         const size_t *above = rows[(i + 2) % 3];
@@ -101,7 +101,7 @@ StringList nearest_names(Context *cx, const char *name, StringList candidates, s
 const char *near_miss(Context *cx, const char *name, StringList candidates) {
     StringList nearest = nearest_names(cx, name, candidates, 1);
     bool close = nearest.count && edit_distance(name, nearest.items[0]) <= (strlen(name) + 1) / 3;
-    return close ? nearest.items[0] : NULL;
+    return close ? nearest.items[0] : nullptr;
 }
 
 int string_order(const void *a, const void *b) {

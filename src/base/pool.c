@@ -49,9 +49,9 @@ Pool *pool_create(int threads) {
     if (pool) {
         pool->threads = threads;
         pool->count_is_given = count_is_given;
-        pthread_mutex_init(&pool->lock, NULL);
-        pthread_cond_init(&pool->job_posted, NULL);
-        pthread_cond_init(&pool->helpers_left, NULL);
+        pthread_mutex_init(&pool->lock, nullptr);
+        pthread_cond_init(&pool->job_posted, nullptr);
+        pthread_cond_init(&pool->helpers_left, nullptr);
     }
     return pool;
 }
@@ -66,7 +66,7 @@ void pool_destroy(Pool *pool) {
     pthread_cond_broadcast(&pool->job_posted);
     pthread_mutex_unlock(&pool->lock);
     for (int i = 0; i < pool->started; i++) {
-        pthread_join(pool->handles[i], NULL);
+        pthread_join(pool->handles[i], nullptr);
     }
     pthread_cond_destroy(&pool->job_posted);
     pthread_cond_destroy(&pool->helpers_left);
@@ -99,11 +99,11 @@ static void run_tasks(Context *worker, void *argument) {
 
 static void work_on(Pool *pool, Job *job, int number) {
     Context worker = *job->caller;
-    worker.stack_floor = context_make(NULL, NULL).stack_floor;
+    worker.stack_floor = context_make(nullptr, nullptr).stack_floor;
     worker.arena = job->arenas[number];
     worker.worker = number;
-    worker.pool = NULL;
-    worker.warnings = NULL;
+    worker.pool = nullptr;
+    worker.warnings = nullptr;
     Shift shift = {.job = job};
     if (!protect(&worker, run_tasks, &shift)) {
         job->next_task = job->tasks;
@@ -133,12 +133,12 @@ static void *help(void *argument) {
             pthread_cond_wait(&pool->job_posted, &pool->lock);
         }
         seen = pool->posted;
-        Job *job = pool->job && number < pool->job->threads ? pool->job : NULL;
+        Job *job = pool->job && number < pool->job->threads ? pool->job : nullptr;
         bool closing = pool->closing;
-        pool->helpers += job != NULL;
+        pool->helpers += job != nullptr;
         pthread_mutex_unlock(&pool->lock);
         if (closing) {
-            return NULL;
+            return nullptr;
         }
         if (job) {
             work_on(pool, job, number);
@@ -157,10 +157,10 @@ static void start_threads(Pool *pool) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     while (pool->started < pool->threads - 1 &&
-           pthread_create(&pool->handles[pool->started], NULL, help, pool) == 0) {
+           pthread_create(&pool->handles[pool->started], nullptr, help, pool) == 0) {
         pool->started++;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 static void run_in_parallel(Pool *pool, Job *job) {
@@ -177,7 +177,7 @@ static void run_in_parallel(Pool *pool, Job *job) {
 
     spin_until(&pool->helpers, 0);
     pthread_mutex_lock(&pool->lock);
-    pool->job = NULL;
+    pool->job = nullptr;
     while (pool->helpers) {
         pthread_cond_wait(&pool->helpers_left, &pool->lock);
     }

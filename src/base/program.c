@@ -11,21 +11,21 @@
 
 enum { STREAMS = 3 };
 
-static _Noreturn void fail(Context *cx, const char *program, int cause) {
+[[noreturn]] static void fail(Context *cx, const char *program, int cause) {
     errno = cause;
     raise_error(cx, class_of_errno("FAILED_RUN_PROGRAM"), "Can't run %s: %s.", program,
                 strerror(cause));
 }
 
 static char *const *environment_with(Context *cx, const char *scratch) {
-    ARRAY(char *) variables = {0};
+    ARRAY(char *) variables = {};
     PUSH(cx, variables, string_format(cx, "TMPDIR=%s", scratch));
     for (char **variable = environ; variable && *variable; variable++) {
         if (strncmp(*variable, "TMPDIR=", strlen("TMPDIR=")) != 0) {
             PUSH(cx, variables, *variable);
         }
     }
-    PUSH(cx, variables, NULL);
+    PUSH(cx, variables, nullptr);
     return variables.items;
 }
 
@@ -62,9 +62,9 @@ static int wait_for(pid_t child, const atomic_bool *stop) {
     for (pid_t ended = 0; ended == 0 || (ended < 0 && errno == EINTR);) {
         if (stop && *stop) {
             kill(-child, SIGKILL);
-            stop = NULL;
+            stop = nullptr;
         } else if (stop) {
-            nanosleep(&(struct timespec){.tv_nsec = 500L * 1000}, NULL);
+            nanosleep(&(struct timespec){.tv_nsec = 500L * 1000}, nullptr);
         }
         ended = waitpid(child, &status, stop ? WNOHANG : 0);
     }
@@ -73,7 +73,7 @@ static int wait_for(pid_t child, const atomic_bool *stop) {
 
 ProgramResult program_run(Context *cx, const char *const *arguments, const char *input,
                           size_t input_size) {
-    return program_run_apart(cx, arguments, input, input_size, NULL);
+    return program_run_apart(cx, arguments, input, input_size, nullptr);
 }
 
 ProgramResult program_run_apart(Context *cx, const char *const *arguments, const char *input,
@@ -93,13 +93,14 @@ ProgramResult program_run_apart(Context *cx, const char *const *arguments, const
     }
 
     pid_t child = 0;
-    int cause = start(&child, arguments, streams, scratch ? environment_with(cx, scratch) : NULL);
+    int cause =
+        start(&child, arguments, streams, scratch ? environment_with(cx, scratch) : nullptr);
     if (cause && cause != ENOENT) {
         fail(cx, arguments[0], cause);
     }
     result.found = !cause;
     if (result.found) {
-        result.status = wait_for(child, scratch ? cx->cancelled : NULL);
+        result.status = wait_for(child, scratch ? cx->cancelled : nullptr);
     }
 
     for (int i = 1; i < STREAMS; i++) {

@@ -35,7 +35,7 @@ const Setting *setting_find(const char *key) {
             return &all_settings[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const Setting *setting_named(Context *cx, const char *key) {
@@ -52,8 +52,8 @@ const Setting *setting_named(Context *cx, const char *key) {
                 meant ? string_format(cx, "Did you mean `%s`?", meant) : "SET -v lists them.");
 }
 
-static _Noreturn void refuse(Context *cx, const Setting *setting, const char *value,
-                             const char *wanted) {
+[[noreturn]] static void refuse(Context *cx, const Setting *setting, const char *value,
+                                const char *wanted) {
     raise_error(cx, "INVALID_CONF_VALUE", "The value '%s' of `%s` is invalid: it takes %s.", value,
                 setting->key, wanted);
 }
@@ -61,7 +61,7 @@ static _Noreturn void refuse(Context *cx, const Setting *setting, const char *va
 /* The factor of a unit such as "", "b", "k", "MB" or "GiB"; 0 for any other text. */
 static int64_t unit_factor(const char *unit) {
     const char *prefixes = "kmgt";
-    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : nullptr;
     const char *rest = prefix ? unit + 1 : unit;
     bool known = !*rest || !strcasecmp(rest, "b") || (prefix && !strcasecmp(rest, "ib"));
     return !known ? 0 : prefix ? (int64_t)1 << (10 * (prefix - prefixes + 1)) : 1;
@@ -80,11 +80,11 @@ static void check_memory_limit(Context *cx, const Setting *setting, const char *
 
 static int64_t parse_integer(Context *cx, const Setting *setting, const char *value) {
     bool bytes = setting->kind == SETTING_Bytes;
-    char *unit = NULL;
+    char *unit = nullptr;
     errno = 0;
     int64_t number = strtoll(value, &unit, 10);
     int64_t factor = bytes ? unit_factor(unit + strspn(unit, " ")) : !*unit;
-    if (errno || unit == value || !factor || __builtin_mul_overflow(number, factor, &number)) {
+    if (errno || unit == value || !factor || ckd_mul(&number, number, factor)) {
         refuse(cx, setting, value, bytes ? "a size such as 4096, 10m or 2GB" : "a whole number");
     }
     int least = setting->kind == SETTING_Positive;
@@ -109,7 +109,7 @@ static const char *parse_choice(Context *cx, const Setting *setting, const char 
 }
 
 static void parse(Context *cx, const Setting *setting, const char *value, void *field) {
-    char *end = NULL;
+    char *end = nullptr;
     if (setting->kind == SETTING_Bool) {
         if (strcasecmp(value, "true") != 0 && strcasecmp(value, "false") != 0) {
             refuse(cx, setting, value, "true or false");
@@ -133,7 +133,7 @@ static void parse(Context *cx, const Setting *setting, const char *value, void *
 void setting_change(Context *cx, Settings *settings, const Setting *setting, const char *value) {
     const char *text = value ? value : setting_show(cx, &default_settings, setting);
     parse(cx, setting, text, (char *)settings + setting->offset);
-    *(bool *)((char *)settings + setting->is_set_offset) = value != NULL;
+    *(bool *)((char *)settings + setting->is_set_offset) = value != nullptr;
 }
 
 const char *setting_show(Context *cx, const Settings *settings, const Setting *setting) {

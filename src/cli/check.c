@@ -2,7 +2,7 @@
 #include "cli/cli.h"
 
 static int check(Cli *cli) {
-    planlab_checking checking = {.file = cli->operand_count ? cli->operands[0] : NULL,
+    planlab_checking checking = {.file = cli->operand_count ? cli->operands[0] : nullptr,
                                  .only = cli_value(cli, "only"),
                                  .trials = cli_number(cli, "trials", 0),
                                  .seed = cli_number(cli, "seed", 0)};
@@ -26,7 +26,7 @@ const Command check_command = {
         {"only", "GLOB", "check just the rules with these names", 0},
         {"trials", "N", "the matching plans to try for each rule (default: 5000)", 0},
         {"seed", "N", "another seed tries other plans", 0},
-        {0},
+        {},
     },
     "check my.rules",
     check,

@@ -14,10 +14,10 @@ const Command run_command = {
     "run",
     "QUERY",
     "run each statement and print its result",
-    (const Option[]){{"keep-going", NULL, "go on after a statement fails", 'k'},
+    (const Option[]){{"keep-going", nullptr, "go on after a statement fails", 'k'},
                      {"on", "planlab|spark", "the engine that runs queries", 0},
                      {"master", "URL", "Spark's master, such as spark://host:7077", 0},
-                     {0}},
+                     {}},
     "run 'SELECT city, count(*) FROM users GROUP BY city'",
     run,
 };
@@ -35,13 +35,13 @@ const Command explain_command = {
     "QUERY",
     "print the plan",
     (const Option[]){
-        {"mode", "simple|extended|formatted|cost|codegen|analyze", "what to show", 'm'}, {0}},
+        {"mode", "simple|extended|formatted|cost|codegen|analyze", "what to show", 'm'}, {}},
     "explain --mode extended 'SELECT * FROM users JOIN orders USING (user_id)'",
     explain,
 };
 
 static int rules(Cli *cli) {
-    const char *name = cli->operand_count ? cli->operands[0] : NULL;
+    const char *name = cli->operand_count ? cli->operands[0] : nullptr;
     return cli_report(cli, planlab_rules(cli->session, name, &cli->output));
 }
 
@@ -49,7 +49,7 @@ const Command rules_command = {
     "rules",
     "[NAME]",
     "show a rule, or list a batch, a glob's rules or all",
-    NULL,
+    nullptr,
     "rules CombineFilters",
     rules,
 };
@@ -69,7 +69,7 @@ const Command why_command = {
     "why",
     "RULE QUERY",
     "tell where a rule fired, or what stopped it",
-    NULL,
+    nullptr,
     "why CombineFilters 'SELECT name FROM users WHERE age > 30'",
     why,
 };
@@ -87,7 +87,7 @@ const Command sql_command = {
     "print the plan as Spark SQL",
     (const Option[]){{"phase", "parsed|analyzed|optimized",
                       "which plan (default: optimized, with join hints)", 0},
-                     {0}},
+                     {}},
     "sql --cost-model spark 'SELECT name, amount FROM users JOIN orders USING (user_id)'",
     sql,
 };

@@ -13,7 +13,7 @@ static const Option *option_behind(const Option *option) {
             return common;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static int run_comparison(Cli *cli, planlab_session *other) {
@@ -39,18 +39,18 @@ static int compare(Cli *cli) {
         for (const Argument *given = cli->arguments; given < cli->arguments + cli->argument_count;
              given++) {
             const Option *common = option_behind(given->option);
-            if ((common != NULL) == is_with) {
+            if ((common != nullptr) == is_with) {
                 arguments[second.argument_count++] =
                     (Argument){common ? common : given->option, given->value};
                 differs |= is_with;
             }
         }
     }
-    if (differs == (cli_value(cli, "ablate") != NULL)) {
+    if (differs == (cli_value(cli, "ablate") != nullptr)) {
         return usage_error(cli, "compare needs either --ablate or some --with- options.");
     }
     if (!differs) {
-        return run_comparison(cli, NULL);
+        return run_comparison(cli, nullptr);
     }
     int status = cli_open_session(&second);
     status = status ? status : cli_apply_options(&second);
@@ -71,12 +71,12 @@ const Command compare_command = {
         {"with-join-order", "NAME", "B's join enumerator", 0},
         {"with-plugin", "FILE", "B also loads this plug-in", 0},
         {"with-set", "KEY=VALUE", "a setting of B", 0},
-        {"ablate", NULL, "instead, turn off each rule that fires, one at a time", 0},
+        {"ablate", nullptr, "instead, turn off each rule that fires, one at a time", 0},
         {"only", "GLOB", "the rules for --ablate", 0},
         {"runs", "N", "timed runs of each query, of which the fastest counts (default: 3)", 0},
-        {"plan-only", NULL, "compare plans and costs, and run nothing", 0},
+        {"plan-only", nullptr, "compare plans and costs, and run nothing", 0},
         {"output", "DIR", "also write queries.csv, rules.csv and chart.svg there", 'o'},
-        {0},
+        {},
     },
     "compare --data tpch --with-rules my.rules -o report queries",
     compare,

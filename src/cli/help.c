@@ -8,9 +8,9 @@ extern const Command sql_command, trace_command, sweep_command, shell_command, r
     compare_command;
 
 const Command *const commands[] = {
-    &shell_command, &run_command, &explain_command, &draw_command,    &step_command, &trace_command,
-    &rules_command, &why_command, &check_command,   &compare_command, &sql_command,  &sweep_command,
-    NULL,
+    &shell_command, &run_command,   &explain_command, &draw_command,  &step_command,
+    &trace_command, &rules_command, &why_command,     &check_command, &compare_command,
+    &sql_command,   &sweep_command, nullptr,
 };
 
 const Command *command_named(const char *name) {

@@ -13,14 +13,12 @@ static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 static planlab_session *_Atomic guarded;
 static _Atomic int caught;
 
-static void die(int unused) {
-    (void)unused;
+static void die(int) {
     signal(caught, SIG_DFL);
     raise(caught);
 }
 
-static void cancel_only(int unused) {
-    (void)unused;
+static void cancel_only(int) {
     planlab_session *session = guarded;
     if (session) {
         planlab_cancel(session);
@@ -41,8 +39,8 @@ static void cancel_and_end(int number) {
 static void handle_all(void (*handler)(int)) {
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         struct sigaction earlier;
-        if (sigaction(signals[i], NULL, &earlier) == 0 && earlier.sa_handler != SIG_IGN) {
-            sigaction(signals[i], &(struct sigaction){.sa_handler = handler}, NULL);
+        if (sigaction(signals[i], nullptr, &earlier) == 0 && earlier.sa_handler != SIG_IGN) {
+            sigaction(signals[i], &(struct sigaction){.sa_handler = handler}, nullptr);
         }
     }
 }
@@ -53,14 +51,14 @@ void interrupts_begin(planlab_session *session) {
 }
 
 void interrupts_only_cancel(void) {
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = cancel_only}, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = cancel_only}, nullptr);
 }
 
 bool is_interrupted(void) { return caught; }
 
 void interrupts_end(void) {
     handle_all(SIG_DFL);
-    guarded = NULL;
+    guarded = nullptr;
     if (caught) {
         die(0);
     }

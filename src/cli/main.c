@@ -34,7 +34,7 @@ static int run_command_line(Cli *cli, int argc, char **argv) {
 }
 
 static int dispatch(int argc, char **argv) {
-    const char *word = argc > 1 ? argv[1] : NULL;
+    const char *word = argc > 1 ? argv[1] : nullptr;
     if (is_word(word, "--version")) {
         puts("planlab " PLANLAB_VERSION);
         return EXIT_SUCCESS;
@@ -44,7 +44,7 @@ static int dispatch(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     if (is_word(word, "help") || is_word(word, "--help") || is_word(word, "-h")) {
-        print_help(argc > 2 ? command_named(argv[2]) : NULL);
+        print_help(argc > 2 ? command_named(argv[2]) : nullptr);
         return EXIT_SUCCESS;
     }
     Argument arguments[argc];

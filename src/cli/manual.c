@@ -8,7 +8,7 @@ static void print_roff(const char *text) {
                              : *text == '-'  ? "\\-"
                              : *text == '\'' ? "\\(aq"
                              : *text == '`'  ? "\\(ga"
-                                             : NULL;
+                                             : nullptr;
         fputs(escape ? escape : (char[]){*text, '\0'}, stdout);
     }
 }
@@ -59,12 +59,12 @@ void print_manual(void) {
     puts(".fi\n.SH EXIT STATUS\n"
          "0; 1 for a failed statement, a bad rule file or a counterexample; 2 for wrong usage.\n"
          ".SH ENVIRONMENT");
-    print_term("", "PLANLAB_CC", NULL,
+    print_term("", "PLANLAB_CC", nullptr,
                "the C compiler for rule files, plug-ins and generated code (default: cc)");
-    print_term("", "XDG_CACHE_HOME", NULL,
+    print_term("", "XDG_CACHE_HOME", nullptr,
                "compiled code is kept in planlab/ under it (default: ~/.cache)");
-    print_term("", "XDG_STATE_HOME", NULL,
+    print_term("", "XDG_STATE_HOME", nullptr,
                "the shell's history is planlab/history under it (default: ~/.local/state)");
-    print_term("", "NO_COLOR", NULL, "turns colours off");
+    print_term("", "NO_COLOR", nullptr, "turns colours off");
     puts(".SH SEE ALSO\nThe manual in share/doc/planlab under the installation's prefix.");
 }

@@ -23,15 +23,15 @@ const Option common_options[] = {
     {"threads", "N", "threads to run on (default: one a core)", 0},
     {"memory-limit", "SIZE", "the most memory to use, such as 4GB", 0},
     {"format", "table|csv|json", "how results are printed", 0},
-    {"watch", NULL, "run again whenever a rule or query file is saved", 0},
-    {"help", NULL, "show this help", 'h'},
-    {0},
+    {"watch", nullptr, "run again whenever a rule or query file is saved", 0},
+    {"help", nullptr, "show this help", 'h'},
+    {},
 };
 
 static void complain_with(const char *format, va_list arguments) {
     char line[1000];
     vsnprintf(line, sizeof line, format, arguments);
-    planlab_output messages = output_to(stderr, NULL);
+    planlab_output messages = output_to(stderr, nullptr);
     fputs("planlab: ", stderr);
     planlab_write_text(line, strlen(line), &messages);
     fputc('\n', stderr);
@@ -49,7 +49,7 @@ int usage_error(const Cli *cli, const char *format, ...) {
     va_start(arguments, format);
     complain_with(format, arguments);
     va_end(arguments);
-    const char *name = cli->command ? cli->command->name : NULL;
+    const char *name = cli->command ? cli->command->name : nullptr;
     fprintf(stderr, "See `planlab %s%s--help`.\n", name ? name : "", name ? " " : "");
     return EXIT_USAGE;
 }
@@ -60,11 +60,11 @@ const char *cli_value(const Cli *cli, const char *name) {
             return cli->arguments[i].value;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 size_t cli_number(const Cli *cli, const char *name, size_t otherwise) {
-    return cli_value(cli, name) ? strtoull(cli_value(cli, name), NULL, 10) : otherwise;
+    return cli_value(cli, name) ? strtoull(cli_value(cli, name), nullptr, 10) : otherwise;
 }
 
 static bool is_among(const char *value, const char *choices) {
@@ -103,7 +103,7 @@ typedef struct Table {
 static void add_options(Table *table, const Option *options) {
     for (const Option *option = options; option && option->name; option++) {
         table->long_options[table->count] =
-            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+            (struct option){option->name, option->value ? required_argument : no_argument, nullptr,
                             FIRST_CODE + table->count};
         table->options[table->count++] = option;
         if (option->letter) {
@@ -118,7 +118,7 @@ static const Option *option_for(const Table *table, int code) {
             return table->options[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const Option *option_spelled(const Option *options, const char *word) {
@@ -130,7 +130,7 @@ const Option *option_spelled(const Option *options, const char *word) {
             return option;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void refuse_option(const Cli *cli, const Table *table, const char *word) {
@@ -164,8 +164,8 @@ bool cli_parse(Cli *cli, int argc, char **argv) {
             cli->operands[cli->operand_count++] = argv[optind++];
             continue;
         }
-        code = getopt_long(argc, argv, table.letters, table.long_options, NULL);
-        const Option *option = code > 1 ? option_for(&table, code) : NULL;
+        code = getopt_long(argc, argv, table.letters, table.long_options, nullptr);
+        const Option *option = code > 1 ? option_for(&table, code) : nullptr;
         if (code == 1) {
             cli->operands[cli->operand_count++] = optarg;
         } else if (option && has_its_form(option, optarg)) {

@@ -41,7 +41,7 @@ static void *tick(void *argument) {
         }
     }
     pthread_mutex_unlock(&ticker->lock);
-    return NULL;
+    return nullptr;
 }
 
 static void stop(Ticker *ticker) {
@@ -62,7 +62,7 @@ static bool write_after_stopping(void *state, const char *bytes, size_t size) {
 bool run_with_progress(Cli *cli, planlab_frame *frame) {
     Ticker ticker = {cli, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false, false};
     pthread_t thread;
-    if (!isatty(STDERR_FILENO) || pthread_create(&thread, NULL, tick, &ticker) != 0) {
+    if (!isatty(STDERR_FILENO) || pthread_create(&thread, nullptr, tick, &ticker) != 0) {
         return planlab_run(frame, &cli->output);
     }
     planlab_output output = cli->output;
@@ -70,6 +70,6 @@ bool run_with_progress(Cli *cli, planlab_frame *frame) {
     output.state = &ticker;
     bool succeeded = planlab_run(frame, isatty(STDOUT_FILENO) ? &output : &cli->output);
     stop(&ticker);
-    pthread_join(thread, NULL);
+    pthread_join(thread, nullptr);
     return succeeded;
 }

@@ -42,7 +42,7 @@ static void add_text(Reader *reader, const char *bytes, size_t size) {
 }
 
 static Reader reader_open(Cli *cli, const char *query) {
-    Reader reader = {cli, planlab_script_open(cli->session), NULL, -1, EXIT_SUCCESS};
+    Reader reader = {cli, planlab_script_open(cli->session), nullptr, -1, EXIT_SUCCESS};
     if (!reader.script) {
         fail_to_read(&reader);
     } else if (strcmp(query, "-") == 0) {
@@ -95,13 +95,9 @@ static bool reader_next(Reader *reader, planlab_statement *statement) {
     return !reader->status && !is_interrupted();
 }
 
-static bool drop_text(void *state, const char *bytes, size_t size) {
-    (void)state, (void)bytes, (void)size;
-    return true;
-}
+static bool drop_text(void *, const char *, size_t) { return true; }
 
-static bool drop_rows(Cli *cli, planlab_frame *frame) {
-    (void)cli;
+static bool drop_rows(Cli *, planlab_frame *frame) {
     return planlab_run(frame, &(planlab_output){.write = drop_text, .format = PLANLAB_CSV});
 }
 
@@ -138,7 +134,7 @@ int run_script(Cli *cli, const char *query, bool keep_going) {
 int show_last_statement(Cli *cli, const char *query, Show *show) {
     Reader reader = reader_open(cli, query);
     int status = EXIT_SUCCESS;
-    planlab_statement held = {0};
+    planlab_statement held = {};
     planlab_statement next;
     while (!status && reader_next(&reader, &next)) {
         status = held.text ? handle(cli, reader.file, &held, drop_rows) : EXIT_SUCCESS;

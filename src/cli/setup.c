@@ -49,7 +49,7 @@ int cli_report_statement(Cli *cli, bool succeeded, const char *file,
 }
 
 int cli_report(Cli *cli, bool succeeded) {
-    return cli_report_statement(cli, succeeded, NULL, NULL);
+    return cli_report_statement(cli, succeeded, nullptr, nullptr);
 }
 
 typedef bool TakesPair(planlab_session *session, const char *key, const char *value);
@@ -93,7 +93,7 @@ static bool apply(planlab_session *session, const struct Effect *effect, const c
 
 int cli_open_session(Cli *cli) {
     cli->output = output_to(stdout, cli_value(cli, "format"));
-    cli->messages = output_to(stderr, NULL);
+    cli->messages = output_to(stderr, nullptr);
     cli->session = planlab_open();
     if (!cli->session) {
         complain("there is not enough memory to start.");

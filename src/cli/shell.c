@@ -13,7 +13,7 @@
 enum { HISTORY_SIZE = 2000 };
 
 static const char *prompt(EditLine *editor) {
-    Shell *shell = NULL;
+    Shell *shell = nullptr;
     el_get(editor, EL_CLIENTDATA, &shell);
     return shell->typed ? "    ...> " : "planlab> ";
 }
@@ -23,10 +23,10 @@ static char *history_path(void) {
     const char *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
     bool has_state = state && *state == '/';
-    char *path = NULL;
+    char *path = nullptr;
     if ((!has_state && !home) || asprintf(&path, "%s%s/planlab/history", has_state ? state : home,
                                           has_state ? "" : "/.local/state") < 0) {
-        return NULL;
+        return nullptr;
     }
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
@@ -67,7 +67,7 @@ static void run_finished_statements(Shell *shell, planlab_script *script) {
             shell->last_query = strdup(statement.text);
         }
         double start = seconds_now();
-        status = run_statement(shell->cli, NULL, &statement);
+        status = run_statement(shell->cli, nullptr, &statement);
         if (shell->is_timing) {
             fprintf(stderr, "%.1f ms\n", 1000 * (seconds_now() - start));
         }
@@ -75,7 +75,7 @@ static void run_finished_statements(Shell *shell, planlab_script *script) {
 }
 
 static void add_typed(Shell *shell, const char *line) {
-    char *longer = NULL;
+    char *longer = nullptr;
     if (asprintf(&longer, "%s%s", shell->typed ? shell->typed : "", line) >= 0) {
         free(shell->typed);
         shell->typed = longer;
@@ -84,7 +84,7 @@ static void add_typed(Shell *shell, const char *line) {
 
 static void forget_typed(Shell *shell) {
     free(shell->typed);
-    shell->typed = NULL;
+    shell->typed = nullptr;
 }
 
 /* What newcomers type first; these need no backslash. */
@@ -171,10 +171,10 @@ static int shell(Cli *cli) {
     el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_HIST, history, past);
     el_set(editor, EL_ADDFN, "complete", "complete a word", shell_complete);
-    el_set(editor, EL_BIND, "^I", "complete", NULL);
-    el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
-    el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
-    el_source(editor, NULL);
+    el_set(editor, EL_BIND, "^I", "complete", nullptr);
+    el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
+    el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", nullptr);
+    el_source(editor, nullptr);
     interrupts_only_cancel();
 
     puts("planlab " PLANLAB_VERSION
@@ -194,6 +194,6 @@ static int shell(Cli *cli) {
 }
 
 const Command shell_command = {
-    "shell",         "",    "type statements, with history and completion (the default)", NULL,
+    "shell",         "",    "type statements, with history and completion (the default)", nullptr,
     "--data sales/", shell,
 };

@@ -37,13 +37,13 @@ static void load_new(Shell *shell, const char *path) {
     }
     char **longer = realloc(shell->loaded, (shell->loaded_count + 1) * sizeof *longer);
     shell->loaded = longer ? longer : shell->loaded;
-    if (longer && (longer[shell->loaded_count] = strdup(path))) {
-        shell->loaded_count++;
+    char *copy = longer ? strdup(path) : nullptr;
+    if (copy) {
+        longer[shell->loaded_count++] = copy;
     }
 }
 
-static void reload(Shell *shell, const char *rest) {
-    (void)rest;
+static void reload(Shell *shell, const char *) {
     const Cli *cli = shell->cli;
     for (int i = 0; i < cli->argument_count; i++) {
         if (strcmp(cli->arguments[i].option->name, "rules") == 0) {
@@ -63,16 +63,12 @@ static void choose_format(Shell *shell, const char *name) {
     }
 }
 
-static void toggle_timing(Shell *shell, const char *rest) {
-    (void)rest;
+static void toggle_timing(Shell *shell, const char *) {
     shell->is_timing = !shell->is_timing;
     printf("Timing is %s.\n", shell->is_timing ? "on" : "off");
 }
 
-static void quit(Shell *shell, const char *rest) {
-    (void)rest;
-    shell->is_done = true;
-}
+static void quit(Shell *shell, const char *) { shell->is_done = true; }
 
 static void help(Shell *shell, const char *rest);
 
@@ -86,13 +82,12 @@ static const struct Own {
     {"timing", "", "show how long each statement takes, or stop that", toggle_timing},
     {"help", "", "show this list", help},
     {"quit", "", "leave, as Ctrl-D does", quit},
-    {0},
+    {},
 };
 
 static bool is_offered(const Command *command) { return command && command != commands[0]; }
 
-static void help(Shell *shell, const char *rest) {
-    (void)shell, (void)rest;
+static void help(Shell *, const char *) {
     for (const Command *const *command = commands; *command; command++) {
         if (is_offered(*command)) {
             printf("  \\%-8s %-15s %s\n", (*command)->name, (*command)->operands,
@@ -152,7 +147,7 @@ static const Option *session_option(const Cli *cli) {
             return option;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* After the shell's own options, from which \compare sets up its second session. */

@@ -15,7 +15,7 @@ static bool is_part_of_word(char character, bool is_setting) {
 
 static void write_candidates(Shell *shell, const char *line, const char *start, const char *word,
                              FILE *stream) {
-    char *text = NULL;
+    char *text = nullptr;
     bool wants_rule =
         (strncmp(line, "\\why ", 5) == 0 && start == line + 5) || strncmp(line, "\\rules ", 7) == 0;
     if (*line == '\\' && start == line + 1) {
@@ -67,20 +67,19 @@ static unsigned char use_candidates(EditLine *editor, const char *word, char *li
         return CC_REDISPLAY;
     }
     lines[length] = '\0';
-    el_deletestr(editor, (int)mbstowcs(NULL, word, 0));
+    el_deletestr(editor, (int)mbstowcs(nullptr, word, 0));
     el_insertstr(editor, lines);
     return CC_REFRESH;
 }
 
-unsigned char shell_complete(EditLine *editor, int key) {
-    (void)key;
-    Shell *shell = NULL;
+unsigned char shell_complete(EditLine *editor, int) {
+    Shell *shell = nullptr;
     el_get(editor, EL_CLIENTDATA, &shell);
     const LineInfo *info = el_line(editor);
     char *line = strndup(info->buffer, (size_t)(info->lastchar - info->buffer));
-    char *candidates = NULL;
+    char *candidates = nullptr;
     size_t size = 0;
-    FILE *stream = line ? open_memstream(&candidates, &size) : NULL;
+    FILE *stream = line ? open_memstream(&candidates, &size) : nullptr;
     unsigned char result = CC_ERROR;
     if (stream) {
         const char *cursor = line + (info->cursor - info->buffer);

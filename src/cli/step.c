@@ -16,8 +16,8 @@ const Command step_command = {
     "QUERY",
     "show one rule firing at a time",
     (const Option[]){
-        {"list", NULL, "print all steps, as in a pipe", 0},
-        {0},
+        {"list", nullptr, "print all steps, as in a pipe", 0},
+        {},
     },
     "step 'SELECT name FROM users WHERE true AND age > 30'",
     step,

@@ -94,7 +94,7 @@ static void write_pane(Stepper *stepper, Pane pane, FILE *stream) {
     } else if (pane == PANE_ROWS ? !write_rows(stepper, &output)
                                  : !planlab_walk_show(stepper->walk, stepper->at, view,
                                                       stepper->width, &output)) {
-        planlab_write_error(stepper->cli->session, NULL, NULL, &output);
+        planlab_write_error(stepper->cli->session, nullptr, nullptr, &output);
     }
 }
 
@@ -112,7 +112,7 @@ static const char *line_at(const char *line, size_t number) {
 
 /* With no memory for it, the pane stays empty. */
 static char *pane_text(Stepper *stepper, Pane pane) {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     if (stream) {
@@ -156,7 +156,7 @@ static void fill_pane(Stepper *stepper) {
 
 static void show_pane(Stepper *stepper, Pane pane) {
     free(stepper->text);
-    stepper->text = NULL;
+    stepper->text = nullptr;
     stepper->pane = pane;
     stepper->left = 0;
     stepper->top = pane == PANE_LIST ? stepper->top : 0;
@@ -219,7 +219,7 @@ static void draw(Stepper *stepper) {
     snprintf(footer, sizeof footer, "%s %s", stepper->top < lowest ? "↓" : " ",
              stepper->notice ? stepper->notice : keys_of_pane[stepper->pane]);
     terminal_put_line(HEADING_ROWS + height, footer, 0, true);
-    stepper->notice = NULL;
+    stepper->notice = nullptr;
 }
 
 /* ---- Moving ---- */
@@ -249,7 +249,7 @@ static void go_to_phase(Stepper *stepper, long direction) {
 
 static bool is_sought(const planlab_step *step, const char *sought) {
     if (!sought[strspn(sought, "0123456789")]) {
-        return step->batch && strtoull(sought, NULL, 10) == step->number;
+        return step->batch && strtoull(sought, nullptr, 10) == step->number;
     }
     return strcasestr(step->title, sought) || (step->batch && strcasestr(step->batch, sought));
 }

@@ -10,7 +10,7 @@ static const char *varied(const Cli *cli, int number) {
             return cli->arguments[i].value;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool sweep_frame(Cli *cli, planlab_frame *frame) {
@@ -39,9 +39,9 @@ const Command sweep_command = {
          "a :NAME in the query, or a setting: A,B,C or FROM..TO[:STEPS][:log]", 0},
         {"output", "DIR", "draw the map, the cost curves and each plan into DIR", 'o'},
         {"image", "svg|png|pdf|none", "the kind of picture beside each dot file", 0},
-        {"dark", NULL, "light on dark", 0},
-        {"run", NULL, "also time each point, for --format csv or json", 0},
-        {0},
+        {"dark", nullptr, "light on dark", 0},
+        {"run", nullptr, "also time each point, for --format csv or json", 0},
+        {},
     },
     "sweep --vary a=0..250 'SELECT * FROM users JOIN orders USING (user_id) WHERE amount < :a'",
     sweep,

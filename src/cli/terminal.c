@@ -73,7 +73,7 @@ bool terminal_open(planlab_session *session) {
         return false;
     }
     terminal.session = session;
-    terminal.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    terminal.utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     terminal.raw = terminal.cooked;
     terminal.raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
     terminal.raw.c_cc[VMIN] = 1;
@@ -91,7 +91,7 @@ void terminal_close(void) {
     fflush(stdout);
     give_back();
     for (int i = 0; i < SIGNAL_COUNT; i++) {
-        sigaction(signals[i], &terminal.earlier[i], NULL);
+        sigaction(signals[i], &terminal.earlier[i], nullptr);
     }
     close(terminal.wakeups[0]);
     close(terminal.wakeups[1]);
@@ -134,10 +134,12 @@ static int read_sequence(void) {
         return KEY_ESCAPE;
     }
     char tail[16] = "";
-    size_t length = 0;
-    do {
+    for (size_t length = 0; length + 1 < sizeof tail; length++) {
         tail[length] = next_byte();
-    } while (tail[length] >= ' ' && tail[length] < '@' && ++length + 1 < sizeof tail);
+        if (tail[length] < ' ' || tail[length] >= '@') {
+            break;
+        }
+    }
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
         if (strcmp(tail, keys[i].tail) == 0) {
             return keys[i].key;
@@ -165,7 +167,7 @@ int terminal_key(void) {
 /* ---- The screen ---- */
 
 TerminalSize terminal_size(void) {
-    struct winsize size = {0};
+    struct winsize size = {};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     return (TerminalSize){size.ws_row ? size.ws_row : 24, size.ws_col ? size.ws_col : 80};
 }
@@ -178,7 +180,7 @@ void terminal_put_line(size_t row, const char *line, size_t skipped, bool is_rev
     printf("\033[%zuH\033[2K%s", row + 1, look);
     while (*line && *line != '\n') {
         wchar_t character = 0;
-        size_t size = mbrtowc(&character, line, strnlen(line, 4), &(mbstate_t){0});
+        size_t size = mbrtowc(&character, line, strnlen(line, 4), &(mbstate_t){});
         size = *line == '\033' ? strcspn(line, "m") + 1 : size > 4 ? 1 : size;
         size_t width = *line == '\033'          ? 0
                        : wcwidth(character) < 0 ? 1

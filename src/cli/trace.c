@@ -16,7 +16,7 @@ static int trace(Cli *cli) {
     if (strcmp(path, "-") == 0) {
         return show_last_statement(cli, cli->operands[0], trace_frame);
     }
-    char *page = NULL;
+    char *page = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&page, &size);
     if (!stream) {
@@ -24,7 +24,7 @@ static int trace(Cli *cli) {
         return EXIT_FAILED;
     }
     Cli collecting = *cli;
-    collecting.output = output_to(stream, NULL);
+    collecting.output = output_to(stream, nullptr);
     int status = show_last_statement(&collecting, cli->operands[0], trace_frame);
     bool is_whole = !ferror(stream);
     if (fclose(stream) == 0 && is_whole && size > 0 && !is_interrupted()) {
@@ -44,13 +44,13 @@ const Command trace_command = {
     "write one web page that steps through the query",
     (const Option[]){
         {"output", "FILE", "the page, or - for standard output (default: trace.html)", 'o'},
-        {"run", NULL, "also run the query, and show what it measured", 0},
-        {"textbook", NULL, "write σ π ⋈ γ for the names of operators", 0},
-        {"expressions", NULL, "draw expressions as trees", 0},
-        {"dark", NULL, "light on dark, whatever the reader's system prefers", 0},
+        {"run", nullptr, "also run the query, and show what it measured", 0},
+        {"textbook", nullptr, "write σ π ⋈ γ for the names of operators", 0},
+        {"expressions", nullptr, "draw expressions as trees", 0},
+        {"dark", nullptr, "light on dark, whatever the reader's system prefers", 0},
         {"detail", "brief|normal|full", "how much each picture says", 0},
         {"fold", "N", "show at most N operators around a change (default: 12)", 0},
-        {0},
+        {},
     },
     "trace -o join.html --run 'SELECT * FROM users JOIN orders USING (user_id)'",
     trace,

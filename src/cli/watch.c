@@ -23,7 +23,7 @@ static void add_version(Versions *versions, const char *path) {
 }
 
 static Versions versions_of(const Cli *cli) {
-    Versions versions = {0};
+    Versions versions = {};
     for (int i = 0; i < cli->argument_count; i++) {
         const char *name = cli->arguments[i].option->name;
         if (strstr(name, "rules") || strstr(name, "plugin")) {

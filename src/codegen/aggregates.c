@@ -39,16 +39,16 @@ Node *aggregate_call_of(Node *agg) {
 static const struct State *state_for(const Node *call) {
     NodeList args = call->aggregate_call.args;
     if (call->aggregate_call.distinct || args.count != 1) {
-        return NULL;
+        return nullptr;
     }
     Aggregate aggregate = aggregate_make(call->aggregate_call.function->id, &args.items[0]->type, 1,
-                                         NULL, call->type);
+                                         nullptr, call->type);
     for (size_t i = 0; i < COUNT_OF(states); i++) {
         if (states[i].accumulator == aggregate.accumulator) {
             return &states[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 size_t generated_state_size(const Node *call) {
@@ -76,7 +76,7 @@ static Node *argument_of(Context *cx, Node *agg) {
     NodeList filter = call->aggregate_call.filter;
     if (call->aggregate_call.function->id == AGGREGATE_COUNT && argument->kind == NODE_LITERAL &&
         !filter.count && !argument->literal.value.is_null) {
-        return NULL;
+        return nullptr;
     }
     for (size_t i = filter.count; i-- > 0;) {
         argument =
@@ -88,7 +88,7 @@ static Node *argument_of(Context *cx, Node *agg) {
 /* All arguments come before any update, so a row that is declined has changed no state. */
 static Updates write_arguments(Writer *writer, const FusedOperator *aggregate) {
     NodeList aggs = aggregate->plan->aggregate_exec.aggs;
-    Updates updates = {0};
+    Updates updates = {};
     pay_owed(writer);
     for (size_t a = 0; a < aggs.count; a++) {
         size_t offset = aggregate->state_offsets[a];
@@ -99,7 +99,7 @@ static Updates write_arguments(Writer *writer, const FusedOperator *aggregate) {
         if (is_new) {
             Node *argument = argument_of(writer->cx, aggs.items[a]);
             Update update = {aggregate_call_of(aggs.items[a]), a, .offset = offset};
-            update.argument = argument ? write_expression(writer, argument) : (Operand){0};
+            update.argument = argument ? write_expression(writer, argument) : (Operand){};
             PUSH(writer->cx, updates, update);
         }
     }
@@ -190,7 +190,7 @@ static void write_total(Writer *writer, Update *update, Text *after) {
 }
 
 static void write_totals(Writer *writer, const FusedOperator *aggregate) {
-    emit_outside(writer, "run->find_groups(run, NULL, rows);");
+    emit_outside(writer, "run->find_groups(run, nullptr, rows);");
     apply_test(writer);
     comment_node(writer, &writer->body, aggregate->plan);
     Updates updates = write_arguments(writer, aggregate);
@@ -216,7 +216,7 @@ void write_aggregate(Writer *writer, const FusedOperator *aggregate) {
     } else {
         end_loop(writer, true);
         comment_node(writer, &writer->statements, plan);
-        emit_outside(writer, "run->find_groups(run, NULL, rows);");
+        emit_outside(writer, "run->find_groups(run, nullptr, rows);");
     }
     emit_outside(writer, "char *states = run->states;");
     emit(writer, "run->resume = row;");

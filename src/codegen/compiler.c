@@ -67,7 +67,7 @@ static Compilation compilation_of(const CompiledStage *stage) {
 
 static void adopt_library(CompiledStage *stage, Library *library) {
     stage->function =
-        library ? (StageFunction *)library_symbol(library, STAGE_FUNCTION_NAME) : NULL;
+        library ? (StageFunction *)library_symbol(library, STAGE_FUNCTION_NAME) : nullptr;
 }
 
 static void load_stage(Context *cx, void *argument) {
@@ -91,7 +91,7 @@ static bool claim(CompiledStage *stage) {
 /* For a stage that this thread has claimed. */
 static void attempt(CompiledStage *stage, void (*body)(Context *, void *),
                     const atomic_bool *stop) {
-    Arena scratch = {0};
+    Arena scratch = {};
     Context cx = context_make(stage->compiler->memory, &scratch);
     cx.cancelled = stop;
     bool failed = !protect(&cx, body, stage) && body == compile_stage && !(stop && *stop);
@@ -102,7 +102,7 @@ static void attempt(CompiledStage *stage, void (*body)(Context *, void *),
 }
 
 StageFunction *compiled_stage_function(const CompiledStage *stage) {
-    return stage->state == STAGE_READY ? stage->function : NULL;
+    return stage->state == STAGE_READY ? stage->function : nullptr;
 }
 
 const char *compiled_stage_failure(const CompiledStage *stage) {
@@ -110,7 +110,7 @@ const char *compiled_stage_failure(const CompiledStage *stage) {
     if (state < STAGE_READY && stage->compiler->is_hanging) {
         return "The compiler takes too long.";
     }
-    return state == STAGE_FAILED ? stage->failure : NULL;
+    return state == STAGE_FAILED ? stage->failure : nullptr;
 }
 
 /* ---- In the background, one stage at a time ---- */
@@ -120,12 +120,12 @@ static void *compile_in_background(void *argument) {
     attempt(stage, compile_stage, &stage->compiler->is_stopping);
     stage->compiler->is_hanging = false;
     stage->compiler->is_busy = false;
-    return NULL;
+    return nullptr;
 }
 
 static void join_thread(StageCompiler *compiler) {
     if (compiler->threads_process == getpid()) {
-        pthread_join(compiler->thread, NULL);
+        pthread_join(compiler->thread, nullptr);
     }
     compiler->threads_process = 0;
 }
@@ -138,8 +138,8 @@ static bool start_thread(StageCompiler *compiler, CompiledStage *stage) {
     pthread_mutex_lock(&compiler->lock);
     join_thread(compiler);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&compiler->thread, NULL, compile_in_background, stage) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool started = pthread_create(&compiler->thread, nullptr, compile_in_background, stage) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     compiler->threads_process = started ? getpid() : 0;
     pthread_mutex_unlock(&compiler->lock);
     return started;
@@ -181,7 +181,7 @@ void compiled_stage_await(Context *cx, CompiledStage *stage) {
         if (clock_nanoseconds() > deadline) {
             compiler->is_hanging = true;
         }
-        nanosleep(&(struct timespec){.tv_nsec = 500L * 1000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 500L * 1000}, nullptr);
     }
     if (!compiler->is_busy) {
         compiler->is_hanging = false; /* it finished at the last moment */
@@ -219,7 +219,7 @@ static void find_or_add(Context *cx, void *argument) {
 }
 
 CompiledStage *compiled_stage_for(StageCompiler *compiler, const char *source) {
-    Search search = {compiler, source, NULL, false};
+    Search search = {compiler, source, nullptr, false};
     pthread_mutex_lock(&compiler->lock);
     if (!compiler->memory) {
         compiler->memory = memory_create();
@@ -230,7 +230,7 @@ CompiledStage *compiled_stage_for(StageCompiler *compiler, const char *source) {
     }
     pthread_mutex_unlock(&compiler->lock);
     if (search.is_new) {
-        attempt(search.found, load_stage, NULL);
+        attempt(search.found, load_stage, nullptr);
     }
     return search.found;
 }
@@ -241,7 +241,7 @@ static void unload_all(StageCompiler *compiler) {
     join_thread(compiler);
     compiler->is_stopping = compiler->is_busy = compiler->is_hanging = false;
     arena_free(&compiler->arena);
-    compiler->stages = (Map){0};
+    compiler->stages = (Map){};
 }
 
 static void destroy(void *argument) {

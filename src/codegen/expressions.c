@@ -13,8 +13,8 @@ static const struct {
     [HOLDER_INTEGER] = {"int64_t", "integer", "0"},
     [HOLDER_WIDE] = {"Int128", "decimal", "0"},
     [HOLDER_REAL] = {"double", "real", "0"},
-    [HOLDER_STRING] = {"String", "string", "(String){0}"},
-    [HOLDER_ARRAY] = {"Array", "array", "(Array){0}"},
+    [HOLDER_STRING] = {"String", "string", "(String){}"},
+    [HOLDER_ARRAY] = {"Array", "array", "(Array){}"},
 };
 
 static const struct {
@@ -84,7 +84,7 @@ static Operand write_literal(Writer *writer, Node *literal) {
     if (value.is_null) {
         return (Operand){holders[holder].zero, "true", .holder = holder};
     }
-    Operand operand = {fresh_name(writer, "literal"), NULL, holder, writer->code.literals.count};
+    Operand operand = {fresh_name(writer, "literal"), nullptr, holder, writer->code.literals.count};
     text_format(&writer->declarations, "const %s %s = run->literals[%zu].%s;%s",
                 holder_type(holder), operand.value, writer->code.literals.count,
                 holder_field(holder), writer->shape->commented ? " " : "\n");
@@ -119,15 +119,15 @@ static Operand read_column(Writer *writer, Origin *origin) {
     }
     const char *row = origin->matches ? string_format(cx, "%s[row]", origin->matches) : "row";
     const char *entry = form->coded ? string_format(cx, "%s_codes[%s]", origin->array, row) : row;
-    Operand operand =
-        define(writer, holder_of(form->type, form->layout), NULL, "%s[%s]", origin->array, entry);
+    Operand operand = define(writer, holder_of(form->type, form->layout), nullptr, "%s[%s]",
+                             origin->array, entry);
     const char *null =
-        form->nullable ? string_format(cx, "%s_nulls[%s]", origin->array, row) : NULL;
+        form->nullable ? string_format(cx, "%s_nulls[%s]", origin->array, row) : nullptr;
     if (origin->padded) {
         null =
             string_format(cx, "%s[row]%s%s", origin->padded, null ? " | " : "", null ? null : "");
     }
-    operand.null = null ? define_null(writer, operand.value, null) : NULL;
+    operand.null = null ? define_null(writer, operand.value, null) : nullptr;
     return operand;
 }
 
@@ -138,11 +138,11 @@ static const Known *find_known(const Writer *writer, const void *place, Node *ex
             return known;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 Operand write_origin(Writer *writer, Origin *origin) {
-    const Known *known = find_known(writer, origin, NULL);
+    const Known *known = find_known(writer, origin, nullptr);
     if (known) {
         return known->operand;
     }
@@ -158,7 +158,7 @@ Operand write_origin(Writer *writer, Origin *origin) {
     } else {
         operand = read_column(writer, origin);
     }
-    PUSH(writer->cx, writer->known, (Known){origin, NULL, operand});
+    PUSH(writer->cx, writer->known, (Known){origin, nullptr, operand});
     return operand;
 }
 
@@ -208,15 +208,15 @@ static Operand choose(Writer *writer, const char *test, Arm yes, Arm no) {
     Holder holder = MAX(yes.operand.holder, no.operand.holder);
     bool nullable = yes.operand.null || no.operand.null;
     if (yes.branch.is_cheap && no.branch.is_cheap) {
-        Operand result =
-            define(writer, holder, NULL, "%s ? %s : %s", test, yes.operand.value, no.operand.value);
+        Operand result = define(writer, holder, nullptr, "%s ? %s : %s", test, yes.operand.value,
+                                no.operand.value);
         const char *null = string_format(writer->cx, "%s ? %s : %s", test,
                                          null_or_false(yes.operand), null_or_false(no.operand));
-        result.null = nullable ? define_null(writer, result.value, null) : NULL;
+        result.null = nullable ? define_null(writer, result.value, null) : nullptr;
         return result;
     }
-    Operand result = define(writer, holder, NULL, "%s", holders[holder].zero);
-    result.null = nullable ? define_null(writer, result.value, "false") : NULL;
+    Operand result = define(writer, holder, nullptr, "%s", holders[holder].zero);
+    result.null = nullable ? define_null(writer, result.value, "false") : nullptr;
     emit(writer, "if (%s) {", test);
     assign_in_branch(writer, result, &yes);
     emit(writer, "} else {");
@@ -243,7 +243,7 @@ static Operand write_coalesce(Writer *writer, NodeList items) {
     }
     Arm rest = write_arm(writer, write_coalesce, nodes_slice(items, 1, items.count));
     return choose(writer, first.null, rest,
-                  ready_arm(writer, (Operand){first.value, NULL, .holder = first.holder}));
+                  ready_arm(writer, (Operand){first.value, nullptr, .holder = first.holder}));
 }
 
 static const char *is_not_false(Writer *writer, Operand operand) {
@@ -261,10 +261,10 @@ static Operand write_connective(Writer *writer, Node *expr) {
         const char *is_open =
             string_format(writer->cx, "%s%s", is_and ? "" : "!", read(writer, left));
         right = choose(writer, is_open, arm,
-                       ready_arm(writer, (Operand){"false", NULL, .holder = HOLDER_BOOL}));
+                       ready_arm(writer, (Operand){"false", nullptr, .holder = HOLDER_BOOL}));
     }
     const char *null = either_null(writer, left.null, right.null);
-    Operand result = define(writer, HOLDER_BOOL, NULL, "%s %c %s", read(writer, left),
+    Operand result = define(writer, HOLDER_BOOL, nullptr, "%s %c %s", read(writer, left),
                             is_and ? '&' : '|', read(writer, right));
     if (null) {
         result.null = define_null(
@@ -286,12 +286,12 @@ static Operand write_in(Writer *writer, Node *expr, Node *child, NodeList list) 
     if (is_too_long(writer)) {
         return anything;
     }
-    Node *any = NULL;
+    Node *any = nullptr;
     FOR_EACH(item, list) {
         Node *test = make_equal_to(cx, child, item);
         any = any ? make_or(cx, any, test) : test;
     }
-    return any ? write_expression(writer, any) : (Operand){"false", NULL, .holder = HOLDER_BOOL};
+    return any ? write_expression(writer, any) : (Operand){"false", nullptr, .holder = HOLDER_BOOL};
 }
 
 static Operand write_new(Writer *writer, Node *expr) {

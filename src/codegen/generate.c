@@ -20,7 +20,7 @@ Origin *origin_of(Writer *writer, const Node *column) {
 /* The origin of an expression that merely names a column, else NULL. */
 static Origin *named_origin(Writer *writer, Node *expr) {
     expr = expr->kind == NODE_ALIAS ? expr->alias.child : expr;
-    return expr->kind == NODE_COLUMN ? origin_of(writer, expr) : NULL;
+    return expr->kind == NODE_COLUMN ? origin_of(writer, expr) : nullptr;
 }
 
 static void add_stored_columns(Writer *writer, Node *plan, const ColumnForm *forms, Origin model) {
@@ -56,7 +56,7 @@ static const char *write_vector(Writer *writer, Node *expr) {
                                                        origin->join, origin->position);
     }
     Operand operand = write_expression(writer, expr);
-    ColumnForm form = {expr->type, type_layout(expr->type), .nullable = operand.null != NULL};
+    ColumnForm form = {expr->type, type_layout(expr->type), .nullable = operand.null != nullptr};
     if (form.layout == LAYOUT_INT128 && operand.holder != HOLDER_WIDE) {
         form.layout = LAYOUT_INT64;
     }
@@ -89,10 +89,10 @@ const char *write_keys(Writer *writer, NodeList keys, Node *plan) {
 
 /* Those that call a function come after the others, but none passes one that can fail. */
 static NodeList cheap_first(Context *cx, NodeList conds) {
-    NodeBuilder ordered = {0};
-    NodeBuilder later = {0};
+    NodeBuilder ordered = {};
+    NodeBuilder later = {};
     for (size_t i = 0; i <= conds.count; i++) {
-        Node *cond = i < conds.count ? conds.items[i] : NULL;
+        Node *cond = i < conds.count ? conds.items[i] : nullptr;
         if (!cond || can_fail(cond)) {
             FOR_EACH(calling, node_list(later)) { PUSH(cx, ordered, calling); }
             later.count = 0;
@@ -164,7 +164,7 @@ static void write_join(Writer *writer, const FusedOperator *join) {
     Node *plan = join->plan;
     JoinKind kind = plan->hash_join.kind;
     bool builds_left = plan->hash_join.build == BUILD_SIDE_BUILD_LEFT;
-    NodeBuilder keys = {0};
+    NodeBuilder keys = {};
     FOR_EACH(key, plan->hash_join.keys) {
         PUSH(cx, keys, builds_left ? key->comparison.right : key->comparison.left);
     }
@@ -247,6 +247,6 @@ StageCode stage_generate(Context *cx, const StageShape *shape) {
     if (!is_aggregate_exec(last->plan)) {
         write_outputs(&writer, last);
     }
-    writer.code.source = is_too_long(&writer) ? NULL : assemble(&writer);
+    writer.code.source = is_too_long(&writer) ? nullptr : assemble(&writer);
     return writer.code;
 }

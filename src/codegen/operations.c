@@ -18,7 +18,7 @@ typedef struct Operation {
 } Operation;
 
 /* What a shortcut returns when it doesn't cover these types. */
-static const Operand no_shortcut = {0};
+static const Operand no_shortcut = {};
 
 /* The value under a NULL may be anything, so it is no reason to decline. */
 static void decline_if(const Operation *operation, const char *trouble) {
@@ -249,7 +249,7 @@ static Operand write_call(Writer *writer, Node *expr, const Operand *operands, s
         text_format(&arguments, "%s{.%s = %s%s%s}", i ? ", " : "(Value[]){", field, operand.value,
                     operand.null ? ", .is_null = " : "", operand.null ? operand.null : "");
     }
-    text_add(&arguments, count ? "}" : "NULL");
+    text_add(&arguments, count ? "}" : "nullptr");
     const char *result =
         fresh_name(writer, expr->kind == NODE_CALL ? expr->call.function->name : node_name(expr));
     emit(writer, "Value %s = run->call(run, %zu, %s);", result, writer->code.calls.count,
@@ -263,7 +263,7 @@ static Operand write_call(Writer *writer, Node *expr, const Operand *operands, s
 
 Operand write_operation(Writer *writer, Node *expr, NodeList arguments, const Operand *operands) {
     if (is_null_test(expr)) {
-        return define(writer, HOLDER_BOOL, NULL, "%s%s", expr->kind == NODE_IS_NULL ? "" : "!",
+        return define(writer, HOLDER_BOOL, nullptr, "%s%s", expr->kind == NODE_IS_NULL ? "" : "!",
                       operands[0].null ? operands[0].null : "false");
     }
     const Function *function =

@@ -54,7 +54,7 @@ static Node *probe_input(const Node *join) {
                                       kind == JOIN_KIND_LEFT_SEMI || kind == JOIN_KIND_LEFT_ANTI;
     if (!join->hash_join.keys.count ||
         (kind != JOIN_KIND_INNER && (!keeps_probe_rows || join->hash_join.residual.count))) {
-        return NULL;
+        return nullptr;
     }
     return builds_left ? join->hash_join.right : join->hash_join.left;
 }
@@ -62,7 +62,7 @@ static Node *probe_input(const Node *join) {
 static Node *aggregated_input(const Node *aggregate) {
     FOR_EACH(agg, aggregate->aggregate_exec.aggs) {
         if (!generated_state_size(aggregate_call_of(agg))) {
-            return NULL;
+            return nullptr;
         }
     }
     return aggregate->aggregate_exec.input;
@@ -73,8 +73,8 @@ Node *fused_input(Context *cx, Node *plan) {
                   : plan->kind == NODE_PROJECT_EXEC   ? plan->project_exec.input
                   : plan->kind == NODE_HASH_AGGREGATE ? aggregated_input(plan)
                   : is_hash_join(plan)                ? probe_input(plan)
-                                                      : NULL;
-    return input && has_writable_expressions(cx, plan) ? input : NULL;
+                                                      : nullptr;
+    return input && has_writable_expressions(cx, plan) ? input : nullptr;
 }
 
 /* ---- Numbering ---- */
@@ -87,10 +87,10 @@ static bool is_scan(const Node *plan) {
 static void collapse(Context *cx, CodegenStages *stages, Node *plan, NodeBuilder *above) {
     check_stack(cx);
     Node *streamed = fused_input(cx, plan);
-    NodeBuilder own = {0};
+    NodeBuilder own = {};
     NodeBuilder *operators = above && !is_aggregate_exec(plan) ? above : &own;
     FOR_EACH(input, node_inputs(cx, plan)) {
-        collapse(cx, stages, input, input == streamed ? operators : NULL);
+        collapse(cx, stages, input, input == streamed ? operators : nullptr);
     }
     if (streamed || (above && is_scan(plan))) {
         PUSH(cx, *operators, plan);
@@ -106,9 +106,9 @@ static void collapse(Context *cx, CodegenStages *stages, Node *plan, NodeBuilder
 }
 
 CodegenStages stages_find(Context *cx, Node *plan) {
-    CodegenStages stages = {0};
+    CodegenStages stages = {};
     if (stages_enabled(cx)) {
-        collapse(cx, &stages, plan, NULL);
+        collapse(cx, &stages, plan, nullptr);
     }
     return stages;
 }

@@ -41,7 +41,7 @@ void apply_test(Writer *writer) {
         text_format(&writer->body,
                     strchr(writer->test, ' ') ? "if (!(%s)) continue;\n" : "if (!%s) continue;\n",
                     writer->test);
-        writer->test = NULL;
+        writer->test = nullptr;
         writer->drops_rows = true;
     }
 }
@@ -138,6 +138,6 @@ void end_loop(Writer *writer, bool rows_are_used) {
     }
     writer->body.length = writer->known.count = 0;
     writer->lines_before_loop = writer->lines;
-    writer->test = NULL;
+    writer->test = nullptr;
     writer->drops_rows = false;
 }

@@ -32,7 +32,7 @@ size_t relation_ordinal(const Node *relation, const Node *column) {
 /* ---- Conditions on one column ---- */
 
 Node *tested_column(Node *cond) {
-    Node *column = NULL;
+    Node *column = nullptr;
     if (cond->kind == NODE_IS_NULL || cond->kind == NODE_IS_NOT_NULL) {
         column = cond->kind == NODE_IS_NULL ? cond->is_null.child : cond->is_not_null.child;
     } else if (is_comparison(cond) && cond->comparison.right->kind == NODE_LITERAL) {
@@ -43,9 +43,9 @@ Node *tested_column(Node *cond) {
         column = cond->in_set.child;
     } else if (cond->kind == NODE_IN) {
         column = cond->in.child;
-        FOR_EACH(item, cond->in.exprs) { column = item->kind == NODE_LITERAL ? column : NULL; }
+        FOR_EACH(item, cond->in.exprs) { column = item->kind == NODE_LITERAL ? column : nullptr; }
     }
-    return column && column->kind == NODE_COLUMN ? column : NULL;
+    return column && column->kind == NODE_COLUMN ? column : nullptr;
 }
 
 /* The share of the values that lie below `position`: by the histogram, or else spread evenly. */
@@ -195,7 +195,7 @@ static ColumnProfile filtered_column(Context *cx, Node *filter, Node *column) {
     if (filter->filter.input->kind == NODE_RELATION) {
         estimate_rows(cx, filter);
         const PlanProfile *sampled = plan_profile(cx, filter);
-        profile.filter = sampled->sampled ? sampled : NULL;
+        profile.filter = sampled->sampled ? sampled : nullptr;
     }
     return profile;
 }
@@ -272,8 +272,8 @@ static ColumnProfile grouped_column(Context *cx, Node *plan, Node *column) {
     ColumnProfile key = column_profile(cx, input, plan->aggregate.keys.items[position]);
     key.origin = plan;
     key.origin_rows = key.origin_left = result.origin_rows;
-    key.statistics = NULL;
-    key.filter = NULL;
+    key.statistics = nullptr;
+    key.filter = nullptr;
     return key;
 }
 
@@ -286,8 +286,8 @@ static ColumnProfile shared_column(Context *cx, Node *plan, Node *column) {
     ColumnProfile profile = profile_in(cx, definition, plan_output(cx, definition).items[position]);
     profile.origin = plan;
     profile.origin_rows = profile.origin_left = fmax(1, estimate_rows(cx, plan));
-    profile.statistics = NULL;
-    profile.filter = NULL;
+    profile.statistics = nullptr;
+    profile.filter = nullptr;
     return profile;
 }
 
@@ -380,7 +380,7 @@ static double most_values(const Node *call, const ColumnProfile *argument) {
 
 /* An expression has at most a value for each combination of its operands' values. */
 static ColumnProfile computed_values(Context *cx, NodeList inputs, Node *expr) {
-    ColumnProfile result = unrelated_values(NULL, 1);
+    ColumnProfile result = unrelated_values(nullptr, 1);
     bool chooses =
         expr->kind == NODE_IF || expr->kind == NODE_CASE_WHEN || expr->kind == NODE_COALESCE;
     FOR_EACH(child, node_children(cx, expr)) {
@@ -410,8 +410,8 @@ static ColumnProfile computed_values(Context *cx, NodeList inputs, Node *expr) {
     }
     result.ranged &= expr->kind == NODE_CAST && type_is_integral(expr->type) &&
                      type_is_integral(expr->cast.child->type);
-    result.statistics = NULL;
-    result.filter = NULL;
+    result.statistics = nullptr;
+    result.filter = nullptr;
     return result;
 }
 
@@ -426,7 +426,8 @@ ColumnProfile column_profile(Context *cx, NodeList inputs, Node *expr) {
         }
     }
     if (expr->kind == NODE_COLUMN || expr->kind == NODE_LITERAL || is_subquery(expr)) {
-        return unrelated_values(NULL, 1); /* one value, at least for each row of an outer query */
+        return unrelated_values(nullptr,
+                                1); /* one value, at least for each row of an outer query */
     }
     if (expr->type.kind == TYPE_BOOLEAN || !deterministic(expr)) {
         return unrelated_values(expr, expr->type.kind == TYPE_BOOLEAN ? 2 : MOST_ROWS);

@@ -20,14 +20,14 @@ static uint64_t use_hash(const char *table, uint64_t use) {
     return hash_mix(name_hash(table), use);
 }
 
-static _Noreturn void reject(Context *cx, const char *path, size_t line, const char *cause) {
-    raise_error_at(cx, (Span){0}, "INVALID_CARDINALITIES", "%s:%zu: %s.", path, line, cause);
+[[noreturn]] static void reject(Context *cx, const char *path, size_t line, const char *cause) {
+    raise_error_at(cx, (Span){}, "INVALID_CARDINALITIES", "%s:%zu: %s.", path, line, cause);
 }
 
 static void read_line(Context *cx, Cardinalities *into, char *line, const char *path, size_t at) {
-    ARRAY(char *) words = {0};
+    ARRAY(char *) words = {};
     line[strcspn(line, "#")] = '\0';
-    for (char *word = NULL; (word = strsep(&line, " \t\r,"));) {
+    for (char *word = nullptr; (word = strsep(&line, " \t\r,"));) {
         if (*word) {
             PUSH(cx, words, word);
         }
@@ -35,7 +35,7 @@ static void read_line(Context *cx, Cardinalities *into, char *line, const char *
     if (words.count == 0) {
         return;
     }
-    char *end = NULL;
+    char *end = nullptr;
     double *rows = NEW(cx, double);
     *rows = strtod(words.items[words.count - 1], &end);
     if (words.count < 2 || *end || !isfinite(*rows) || *rows < 0) {
@@ -86,7 +86,7 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 void cardinalities_bind(Context *cx, Cardinalities *cardinalities, Node *root) {
-    NodeBuilder relations = {0};
+    NodeBuilder relations = {};
     FOR_EACH(node, nodes_descendants(cx, NODES(cx, root))) {
         if (node->kind == NODE_RELATION) {
             PUSH(cx, relations, node);
@@ -97,7 +97,7 @@ void cardinalities_bind(Context *cx, Cardinalities *cardinalities, Node *root) {
     }
     /* Analysis gives out ids in the order of the query's text. */
     qsort((void *)relations.items, relations.count, sizeof(Node *), compare_ids);
-    Map counts = {0};
+    Map counts = {};
     FOR_EACH(relation, node_list(relations)) {
         const char *name = relation->relation.table->name;
         uint64_t *count = map_get(&counts, name_hash(name));
@@ -117,7 +117,7 @@ static bool add_tables(Context *cx, const Cardinalities *cardinalities, Node *pl
     if (plan->kind == NODE_RELATION) {
         const uint64_t *hash = map_get(&cardinalities->uses, relation_id(plan));
         *set += hash ? *hash : 0;
-        return hash != NULL;
+        return hash != nullptr;
     }
     if (plan->kind != NODE_JOIN && plan->kind != NODE_FILTER && plan->kind != NODE_PROJECT) {
         return false;
@@ -133,6 +133,6 @@ static bool add_tables(Context *cx, const Cardinalities *cardinalities, Node *pl
 double injected_rows(Context *cx, const Cardinalities *cardinalities, Node *logical) {
     uint64_t set = 0;
     const double *rows =
-        add_tables(cx, cardinalities, logical, &set) ? map_get(&cardinalities->rows, set) : NULL;
+        add_tables(cx, cardinalities, logical, &set) ? map_get(&cardinalities->rows, set) : nullptr;
     return rows ? *rows : -1;
 }

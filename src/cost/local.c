@@ -147,7 +147,7 @@ static Rank local_rank(Context *cx, const Operation *operation) {
         operation->inputs[operation->build].bytes > (double)cx->settings->broadcast_threshold) {
         return (Rank){RANK_BARRED, "the build side is over spark.sql.autoBroadcastJoinThreshold"};
     }
-    return (Rank){0, NULL};
+    return (Rank){0, nullptr};
 }
 
 const CostModel local_cost_model = {

@@ -44,7 +44,7 @@ static void run_trial(Context *cx, void *argument) {
         }
     }
     trial->rows = all;
-    trial->hits = predicate_filter(cx, predicate, vectors, (Selection){NULL, all});
+    trial->hits = predicate_filter(cx, predicate, vectors, (Selection){nullptr, all});
 }
 
 /* The rows of the files that the conditions on folders leave, or -1 if there are none such.
@@ -52,14 +52,14 @@ static void run_trial(Context *cx, void *argument) {
 static double pruned_rows(Context *cx, Node *filter) {
     Node *relation = filter->filter.input;
     const Table *table = relation->relation.table;
-    ColumnSet partition = {0};
-    for (size_t i = table->column_count; i-- > 0 && table->columns[i].is_partition;) {
-        column_set_add(cx, &partition, relation->relation.columns.items[i]->column.id);
+    ColumnSet partition = {};
+    for (size_t i = table->column_count; i > 0 && table->columns[i - 1].is_partition; i--) {
+        column_set_add(cx, &partition, relation->relation.columns.items[i - 1]->column.id);
     }
     if (column_set_is_empty(partition)) {
         return -1;
     }
-    NodeBuilder folders = {0};
+    NodeBuilder folders = {};
     double share = 1;
     FOR_EACH(cond, filter->filter.conds) {
         if (deterministic(cond) && !can_fail(cond) && expr_refs_within(cx, cond, partition)) {
@@ -68,7 +68,7 @@ static double pruned_rows(Context *cx, Node *filter) {
             share *= cond->kind == NODE_EQUAL_TO ? 0.1 : 1.0 / 3;
         }
     }
-    TableSlice slice = {table, relation->relation.columns, NULL, node_list(folders)};
+    TableSlice slice = {table, relation->relation.columns, nullptr, node_list(folders)};
     return folders.count ? share * (double)slice_rows(cx, &slice) : -1;
 }
 
@@ -82,14 +82,14 @@ double sampled_rows(Context *cx, Node *filter) {
     double rows = table_rows(cx, relation->relation.table);
 
     /* That a join key isn't NULL is worth no trial. */
-    NodeBuilder tried = {0};
-    NodeBuilder others = {0};
+    NodeBuilder tried = {};
+    NodeBuilder others = {};
     Trial trial = {.relation = relation, .trusted = true};
     FOR_EACH(cond, filter->filter.conds) {
         if (cond->kind != NODE_IS_NOT_NULL && deterministic(cond) &&
             !node_contains_subquery(cond) && expr_bound_by(cx, (NodeList){&cond, 1}, relation)) {
             PUSH(cx, tried, cond);
-            trial.trusted &= tested_column(cond) != NULL;
+            trial.trusted &= tested_column(cond) != nullptr;
         }
     }
     trial.conds = node_list(tried);

@@ -131,7 +131,7 @@ static double other_condition(Context *cx, NodeList inputs, Node *cond) {
     case NODE_LITERAL:
         return !cond->literal.value.is_null && cond->literal.value.integer;
     case NODE_NOT:
-        return fmax(1 - alone(cx, inputs, cond->not .child), 0.01);
+        return fmax(1 - alone(cx, inputs, cond->not.child), 0.01);
     case NODE_OR: {
         /* From such branches the optimizer has derived a filter for each side of a join. What is
          * left to chance is that both sides meet the same branch. */

@@ -127,7 +127,8 @@ static Rank spark_rank(Context *cx, const Operation *operation) {
         }
         return sided(operation, NESTED_LOOP, "Spark loops only when there is no equality");
     case NODE_BROADCAST_MARK_JOIN:
-        return operation->build ? (Rank){0, NULL} : (Rank){1, "Spark builds the subquery's side"};
+        return operation->build ? (Rank){0, nullptr}
+                                : (Rank){1, "Spark builds the subquery's side"};
     case NODE_BROADCAST_RANGE_JOIN:
     case NODE_INDEX_JOIN:
     case NODE_INDEX_SCAN:
@@ -135,18 +136,17 @@ static Rank spark_rank(Context *cx, const Operation *operation) {
     case NODE_HASH_AGGREGATE:
         return has_growing_state(node->aggregate_exec.aggs)
                    ? (Rank){2, "Spark hashes only states of a fixed size"}
-                   : (Rank){0, NULL};
+                   : (Rank){0, nullptr};
     case NODE_SORT_AGGREGATE:
         return (Rank){1, "Spark sorts only for states that it can't hash"};
     case NODE_COLLECT_LIMIT:
-        return (Rank){1, NULL};
+        return (Rank){1, nullptr};
     default:
-        return (Rank){0, NULL};
+        return (Rank){0, nullptr};
     }
 }
 
-static double spark_cost(Context *cx, const Operation *operation) {
-    (void)cx;
+static double spark_cost(Context *, const Operation *operation) {
     if (!operation->node) {
         return operation->output.bytes; /* what the next join may have to shuffle */
     }

@@ -10,18 +10,18 @@
 static const ColumnStatistics *statistics_of(Context *cx, Node *plan, Node *expr) {
     check_stack(cx);
     if (expr->kind != NODE_COLUMN) {
-        return NULL;
+        return nullptr;
     }
     if (plan->kind == NODE_RELATION) {
         int64_t ordinal = column_position(plan->relation.columns, expr->column.id);
-        return ordinal < 0 ? NULL : column_statistics(cx, plan->relation.table, (size_t)ordinal);
+        return ordinal < 0 ? nullptr : column_statistics(cx, plan->relation.table, (size_t)ordinal);
     }
     FOR_EACH(input, node_inputs(cx, plan)) {
         if (column_set_has(plan_output_set(cx, input), expr->column.id)) {
             return statistics_of(cx, input, expr);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static double distinct_values(Context *cx, Node *plan, Node *expr) {
@@ -64,7 +64,7 @@ static double selectivity(Context *cx, Node *plan, Node *cond) {
         return cond->kind == NODE_AND ? left * right : left + right - left * right;
     }
     case NODE_NOT:
-        return 1 - selectivity(cx, plan, cond->not .child);
+        return 1 - selectivity(cx, plan, cond->not.child);
     case NODE_IN:
     case NODE_IN_SET: {
         NodeList operands = node_children(cx, cond);

@@ -63,7 +63,7 @@ Aggregate aggregate_of_call(Context *cx, const Node *call) {
     NodeList args = windowed ? call->window_call.args : call->aggregate_call.args;
     FunctionId id = (windowed ? call->window_call.function : call->aggregate_call.function)->id;
 
-    const Value *option = NULL;
+    const Value *option = nullptr;
     Value ignores_nulls = value_integer(true);
     if (windowed && call->window_call.ignore_nulls) {
         option = &ignores_nulls;
@@ -107,7 +107,7 @@ static Call add_call(Context *cx, Aggregator *self, Node *expr) {
     NodeList args = nodes_slice(node->aggregate_call.args, 0, call.aggregate.argument_count);
     self->serial |=
         function_has(function, TRAIT_ORDER_MATTERS) && function->id != AGGREGATE_ANY_VALUE;
-    Feed *feed = NULL;
+    Feed *feed = nullptr;
     if (expr->kind == NODE_MERGE_CALL) {
         args = NODES(cx, expr->merge_call.state);
         feed = feed_for(cx, self, NO_NODES, false, args);
@@ -182,15 +182,16 @@ static void open_aggregator(Context *cx, Operator *base, void *argument) {
     for (size_t f = 0; f < self->feeds.count; f++) {
         const Feed *feed = &self->feeds.items[f];
         local->feeds[f] = (FeedLocal){
-            .filter = feed->filter.count ? predicate_create(cx, feed->filter, self->inputs) : NULL,
+            .filter =
+                feed->filter.count ? predicate_create(cx, feed->filter, self->inputs) : nullptr,
             .evaluator = evaluator_create(cx, node_list(feed->arguments), self->inputs),
             .buffers = NEW_ARRAY(cx, VectorBuffer, feed->arguments.count),
             .vectors = NEW_ARRAY(cx, Vector, self->keys.count + feed->arguments.count),
             .distinct =
-                feed->distinct ? group_table_create(cx, cx->arena, &feed->layout, false) : NULL};
+                feed->distinct ? group_table_create(cx, cx->arena, &feed->layout, false) : nullptr};
     }
     if (!self->keys.count) {
-        group_table_find(cx, local->table, NULL, first_rows(1), local->groups);
+        group_table_find(cx, local->table, nullptr, first_rows(1), local->groups);
     }
 }
 
@@ -249,7 +250,7 @@ VECTORIZED static void update_feed(Context *cx, const Aggregator *self, Aggregat
     if (table->count == 1 || table->count > FEW_GROUPS || feed->calls.count < 3 ||
         selection.count < BATCH_ROWS / 8) {
         update_calls(cx, self, feed, &local->feeds[f], states,
-                     table->count == 1 ? NULL : local->groups, arguments, selection);
+                     table->count == 1 ? nullptr : local->groups, arguments, selection);
         return;
     }
     RowIndex lots[FEW_GROUPS][BATCH_ROWS + 32];
@@ -262,7 +263,7 @@ VECTORIZED static void update_feed(Context *cx, const Aggregator *self, Aggregat
     });
     for (size_t group = 0; group < table->count; group++) {
         states.first = group_states(table, group);
-        update_calls(cx, self, feed, &local->feeds[f], states, NULL, arguments,
+        update_calls(cx, self, feed, &local->feeds[f], states, nullptr, arguments,
                      (Selection){lots[group], sizes >> (SIZE_BITS * group) & size_mask});
     }
 }
@@ -358,7 +359,7 @@ static Vector states_as_binary(Context *cx, const Call *call, States states, Sel
         ((String *)vector.values)[row] =
             string_view(states.first + row * states.stride, call->aggregate.accumulator->size);
     }
-    vector.nulls = NULL;
+    vector.nulls = nullptr;
     vector.stable = false;
     return vector;
 }
@@ -441,11 +442,11 @@ static void merge_and_read(Context *cx, Aggregator *self, size_t feed, bool seri
     reader->feed = feed;
     reader->width = feed == SIZE_MAX ? self->keys.count + self->output_count
                                      : self->feeds.items[feed].layout.key_count;
-    ARRAY(GroupTable *) tables = {0};
+    ARRAY(GroupTable *) tables = {};
     size_t groups = 0;
     for (size_t t = 0; t < execution->thread_count; t++) {
         const AggregatorLocal *local = self->base.threads[t].local;
-        GroupTable *table = !local             ? NULL
+        GroupTable *table = !local             ? nullptr
                             : feed == SIZE_MAX ? local->table
                                                : local->feeds[feed].distinct;
         if (!table || !table->count) {
@@ -459,7 +460,7 @@ static void merge_and_read(Context *cx, Aggregator *self, size_t feed, bool seri
     }
     if (feed != SIZE_MAX || self->mode != AGGREGATE_MODE_PARTIAL) {
         group_tables_merge(cx, tables.items, tables.count, combine_groups,
-                           feed == SIZE_MAX ? self : NULL);
+                           feed == SIZE_MAX ? self : nullptr);
     }
     run_morsels(cx, &reader->base, reader->morsels.count, serial || groups <= BATCH_ROWS);
 }
@@ -470,7 +471,7 @@ void produce_aggregate(Context *cx, Execution *execution, Node *node, const Dema
                                       .zeroed_size = offsetof(AggregatorLocal, groups),
                                       .open = open_aggregator,
                                       .push = push_aggregated};
-    Aggregator *self = operator_create(cx, execution, &type, sizeof *self, NULL);
+    Aggregator *self = operator_create(cx, execution, &type, sizeof *self, nullptr);
     self->mode = node->aggregate_exec.mode;
     self->keys = node->aggregate_exec.keys;
     self->inputs = plan_output(cx, node->aggregate_exec.input);
@@ -479,7 +480,7 @@ void produce_aggregate(Context *cx, Execution *execution, Node *node, const Dema
     produce(cx, execution, node->aggregate_exec.input, &below, &self->base);
     for (size_t f = 0; f < self->feeds.count; f++) {
         if (self->feeds.items[f].distinct) {
-            merge_and_read(cx, self, f, self->serial, NULL);
+            merge_and_read(cx, self, f, self->serial, nullptr);
         }
     }
     add_seeds(cx, self, node->aggregate_exec.seeds);

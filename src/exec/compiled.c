@@ -54,7 +54,7 @@ static void write_function(Context *cx, const Switch *self, Lane *lane, const Ba
     const Compiling *compiling = self->base.execution->compiling;
     Fused *fused =
         fused_create(cx, self->first, self->defined, batch, lane->fused, !compiling->always);
-    lane->stage = fused ? compiled_stage_for(compiling->compiler, fused_source(fused)) : NULL;
+    lane->stage = fused ? compiled_stage_for(compiling->compiler, fused_source(fused)) : nullptr;
     lane->fused = fused;
     lane->has_given_up = !lane->stage;
     lane->versions++;
@@ -67,12 +67,12 @@ static StageFunction *function_for(Context *cx, const Switch *self, Lane *lane,
                                    const Batch *batch) {
     if (!lane->fused || !fused_accepts(lane->fused, batch)) {
         if (lane->versions == MOST_VERSIONS) {
-            return NULL;
+            return nullptr;
         }
         write_function(cx, self, lane, batch);
     }
     if (lane->has_given_up) {
-        return NULL;
+        return nullptr;
     }
     if (self->base.execution->compiling->always) {
         compiled_stage_await(cx, lane->stage);
@@ -110,7 +110,7 @@ static int64_t push_timed(Context *cx, const Switch *self, const Lane *lane,
 static void push_on_trial(Context *cx, const Switch *self, Lane *lane, StageFunction *function,
                           const Batch *batch) {
     bool is_compiled = lane->row_time > 0;
-    double row_time = (double)push_timed(cx, self, lane, is_compiled ? function : NULL, batch) /
+    double row_time = (double)push_timed(cx, self, lane, is_compiled ? function : nullptr, batch) /
                       (double)batch->selection.count;
     if (is_compiled) {
         ++*(row_time < MARGIN * lane->row_time ? &lane->wins : &lane->losses);
@@ -121,26 +121,25 @@ static void push_on_trial(Context *cx, const Switch *self, Lane *lane, StageFunc
 
 static void push_by_choice(Context *cx, const Switch *self, Lane *lane, const Batch *batch) {
     if (lane->warmth < WARM_NANOSECONDS) {
-        lane->warmth += push_timed(cx, self, lane, NULL, batch);
+        lane->warmth += push_timed(cx, self, lane, nullptr, batch);
         return;
     }
     StageFunction *function = function_for(cx, self, lane, batch);
     if (!function) {
-        int64_t nanoseconds = push_timed(cx, self, lane, NULL, batch);
+        int64_t nanoseconds = push_timed(cx, self, lane, nullptr, batch);
         if (lane->stage) {
             compiled_stage_missed(lane->stage, nanoseconds);
         }
     } else if (lane->wins < WINS_TO_KEEP && lane->losses < LOSSES_TO_DROP) {
         push_on_trial(cx, self, lane, function, batch);
-    } else if (!push_by(cx, self, lane, lane->wins == WINS_TO_KEEP ? function : NULL, batch) ||
+    } else if (!push_by(cx, self, lane, lane->wins == WINS_TO_KEEP ? function : nullptr, batch) ||
                ++lane->batches == lane->term) {
         lane->term += lane->batches == lane->term ? lane->term : 0;
         lane->wins = lane->losses = 0;
     }
 }
 
-static void push_switched(Context *cx, Operator *base, void *local, const Batch *batch) {
-    (void)local;
+static void push_switched(Context *cx, Operator *base, void *, const Batch *batch) {
     const Switch *self = (const Switch *)base;
     Lane *lane = &self->lanes[cx->worker];
     if (lane->has_given_up || (self->below && link_can_fuse(self->below)) ||
@@ -168,21 +167,21 @@ Operator *stage_switch_create(Context *cx, Node *node, const Demand *demand, Mea
     plan_output(cx, node);
     FOR_EACH(below, node_inputs(cx, node)) { plan_output(cx, below); }
 
-    Link *next = above && above->link && above->link->input == node ? above->link : NULL;
+    Link *next = above && above->link && above->link->input == node ? above->link : nullptr;
     if (next) {
         next->self = consumer;
     }
     Measure *measure = execution->threads->measure;
     Node *input = fused_input(cx, node);
-    Link *link = measure->link = input ? NEW(cx, Link) : NULL;
+    Link *link = measure->link = input ? NEW(cx, Link) : nullptr;
     bool continues = link && !is_aggregate_exec(node);
     if (link) {
         *link = (Link){measure, input, demand->needed, .output = meter,
-                       .above = continues ? next : NULL};
+                       .above = continues ? next : nullptr};
     }
     if (next && (!continues || is_hash_join(node))) {
         Switch *self = operator_create(cx, execution, &type, sizeof *self, consumer);
-        self->below = continues ? link : NULL;
+        self->below = continues ? link : nullptr;
         self->first = next;
         self->defined = demand->needed;
         self->lanes = NEW_ARRAY(cx, Lane, execution->thread_count);
@@ -203,6 +202,6 @@ void execution_use_compiler(Context *cx, Execution *execution, StageCompiler *co
 
 CompiledRows execution_compiled_rows(const Execution *execution, const Node *plan) {
     const Measure *measure = map_get(&execution->measures, (uintptr_t)plan);
-    const Link *link = measure ? measure->link : NULL;
-    return link ? (CompiledRows){link->taken, link->declined, link->failure} : (CompiledRows){0};
+    const Link *link = measure ? measure->link : nullptr;
+    return link ? (CompiledRows){link->taken, link->declined, link->failure} : (CompiledRows){};
 }

@@ -37,8 +37,7 @@ static Node *shared_plan(Context *cx, const Map *plans, int64_t id, const Node *
 }
 
 /* A CTE is computed when it is first read, which an empty join can spare it. */
-Rows collect_cte(Context *cx, Execution *execution, Node *node, const Demand *demand) {
-    (void)demand;
+Rows collect_cte(Context *cx, Execution *execution, Node *node, const Demand *) {
     int64_t id = node->cte_scan.id;
     Rows *rows = map_get(&execution->cte_rows, (uint64_t)id);
     if (!rows) {
@@ -51,8 +50,7 @@ Rows collect_cte(Context *cx, Execution *execution, Node *node, const Demand *de
     return *rows;
 }
 
-Rows collect_reused_exchange(Context *cx, Execution *execution, Node *node, const Demand *demand) {
-    (void)demand;
+Rows collect_reused_exchange(Context *cx, Execution *execution, Node *node, const Demand *) {
     return collect_whole(
         cx, execution,
         shared_plan(cx, &execution->exchanges_by_id, node->reused_exchange.id, node));
@@ -125,7 +123,7 @@ static void partition_rows(Context *cx, Node *node, KeptStage *kept) {
         RowId *order = node->kind == NODE_RANGE_EXCHANGE
                            ? order_by_range(cx, exprs, &keys, count, sizes)
                            : order_by_hash(cx, &keys, count, sizes);
-        kept->rows = rows_reorder(cx, &rows, order, rows.count, NULL);
+        kept->rows = rows_reorder(cx, &rows, order, rows.count, nullptr);
         arena_release(cx->arena, order, (rows.count + 1) * sizeof *order);
         rows_release(cx, &rows);
     }

@@ -115,7 +115,7 @@ void produce(Context *cx, Execution *execution, Node *node, const Demand *demand
 Rows collect(Context *cx, Execution *execution, Node *node, const Demand *demand) {
     Demand parallel = *demand;
     parallel.serial = false;
-    parallel.threshold.top = NULL;
+    parallel.threshold.top = nullptr;
     Collector *collector = implementations[node->kind].collect;
     if (!collector || (reads_shared_rows(node) && demand->filters.count)) {
         Operator *keeper = keeper_create(cx, execution, demand->needed);
@@ -206,11 +206,11 @@ static bool run_protected(Context *cx, Query *query) {
     Execution *execution = query->execution;
     execution->plan_count++;
     execution->given_up = execution->has_output = false;
-    execution->failed = NULL;
+    execution->failed = nullptr;
     if (protect(cx, run_query, query)) {
         return true;
     }
-    Measure *at_work = measure_switch(execution, execution->threads, NULL);
+    Measure *at_work = measure_switch(execution, execution->threads, nullptr);
     if (execution->given_up) {
         return false;
     }

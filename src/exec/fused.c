@@ -51,7 +51,7 @@ bool link_can_fuse(const Link *link) {
 
 static ColumnForm form_of(const Vector *vector, Type type) {
     return (ColumnForm){type, vector->layout, vector->encoding == ENCODING_DICTIONARY,
-                        vector->nulls != NULL};
+                        vector->nulls != nullptr};
 }
 
 static FusedOperator describe(Context *cx, const Link *link) {
@@ -78,7 +78,7 @@ static FusedOperator describe(Context *cx, const Link *link) {
 Fused *fused_create(Context *cx, Link *first, const bool *defined, const Batch *batch,
                     const Fused *earlier, bool needs_loop) {
     Fused *fused = NEW(cx, Fused);
-    ARRAY(FusedOperator) operators = {0};
+    ARRAY(FusedOperator) operators = {};
     for (Link *link = first; link && link_can_fuse(link); link = link->above) {
         PUSH(cx, operators, describe(cx, link));
         if (is_hash_join(link_plan(link))) {
@@ -92,7 +92,7 @@ Fused *fused_create(Context *cx, Link *first, const bool *defined, const Batch *
     fused->forms = NEW_ARRAY(cx, ColumnForm, columns.count);
     for (size_t c = 0; c < columns.count; c++) {
         ColumnForm *form = &fused->forms[c];
-        *form = form_of(defined[c] ? &batch->columns[c] : &(Vector){0}, columns.items[c]->type);
+        *form = form_of(defined[c] ? &batch->columns[c] : &(Vector){}, columns.items[c]->type);
         if (earlier) {
             form->nullable |= earlier->forms[c].nullable;
             form->layout = MAX(form->layout, earlier->forms[c].layout);
@@ -101,7 +101,7 @@ Fused *fused_create(Context *cx, Link *first, const bool *defined, const Batch *
     StageShape shape = {first->input, fused->forms, operators.items, operators.count, false};
     fused->code = stage_generate(cx, &shape);
     bool has_work = fused->code.has_loop || (fused->code.has_join && !needs_loop);
-    return fused->code.source && has_work ? fused : NULL;
+    return fused->code.source && has_work ? fused : nullptr;
 }
 
 const char *fused_source(const Fused *fused) { return fused->code.source; }
@@ -136,7 +136,7 @@ static Vector build_column(StageRun *run, size_t which, size_t column, Selection
     bool pads = probed->join->probe_side.fate == FATE_UNMATCHED;
     fused->cx->arena = fused->arena;
     Vector vector = rows_take(fused->cx, &probed->join->build.rows, column, found->matches,
-                              pads ? found->padded : NULL, rows, &probed->buffers[column]);
+                              pads ? found->padded : nullptr, rows, &probed->buffers[column]);
     fused->cx->arena = fused->scratch;
     return vector;
 }
@@ -190,7 +190,7 @@ static Vector *prepare_results(Context *cx, const StageCode *code) {
         results[r] = (Vector){.type = form.type,
                               .layout = form.layout,
                               .values = allocate_zeroed(cx, BATCH_ROWS * layout_size(form.layout)),
-                              .nulls = form.nullable ? allocate_zeroed(cx, BATCH_ROWS) : NULL};
+                              .nulls = form.nullable ? allocate_zeroed(cx, BATCH_ROWS) : nullptr};
     }
     return results;
 }

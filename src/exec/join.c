@@ -32,7 +32,7 @@ static JoinForm form_of(Node *node) {
     case NODE_INDEX_JOIN:
         return (JoinForm){node->index_join.kind,  BUILD_SIDE_BUILD_RIGHT,
                           node->index_join.keys,  node->index_join.residual,
-                          node->index_join.input, NULL,
+                          node->index_join.input, nullptr,
                           &index_method};
     case NODE_BROADCAST_MARK_JOIN:
         return (JoinForm){JOIN_KIND_LEFT_SEMI,
@@ -70,7 +70,7 @@ static void describe_mark(Context *cx, Join *join) {
         join->conditions = nodes_concat(cx, join->conditions, aware);
         join->aware_count = aware.count;
     }
-    join->test = test.count ? nodes_conjunction(cx, test) : NULL;
+    join->test = test.count ? nodes_conjunction(cx, test) : nullptr;
 }
 
 static void describe(Context *cx, Join *join, Node *node) {
@@ -97,8 +97,8 @@ static void describe(Context *cx, Join *join, Node *node) {
         /* The search only narrows the candidates for the second bound. */
         join->residual = nodes_concat(cx, nodes_slice(join->conditions, 1, 2), join->residual);
     }
-    NodeBuilder left_keys = {0};
-    NodeBuilder right_keys = {0};
+    NodeBuilder left_keys = {};
+    NodeBuilder right_keys = {};
     bool *null_safe = NEW_ARRAY(cx, bool, join->conditions.count);
     FOR_EACH(condition, join->conditions) {
         null_safe[left_keys.count] = condition->kind == NODE_EQUAL_NULL_SAFE;
@@ -176,12 +176,12 @@ static const Table *table_below(Context *cx, Node *plan) {
            plan->kind == NODE_FILTER_EXEC || plan->kind == NODE_SORT_EXEC) {
         plan = node_inputs(cx, plan).items[0];
     }
-    return is_table_scan(plan) ? plan->table_scan.table : NULL;
+    return is_table_scan(plan) ? plan->table_scan.table : nullptr;
 }
 
 /* The keys of a whole large table seldom rule a row out, and take time to gather. */
 static bool is_whole_table(Context *cx, Node *plan, size_t rows) {
-    const Table *table = rows < BLOCK_ROWS ? NULL : table_below(cx, plan);
+    const Table *table = rows < BLOCK_ROWS ? nullptr : table_below(cx, plan);
     return table && table->in_memory &&
            slice_rows(cx, &(TableSlice){.table = table}) == (int64_t)rows;
 }
@@ -197,7 +197,7 @@ static void add_own_filters(Context *cx, const Join *join, Demand *below) {
         if (!join->null_safe[k]) {
             BuildKeys *keys = NEW(cx, BuildKeys);
             *keys = (BuildKeys){.column = &join->build.keys[k], .count = rows};
-            keys->filter = join->build.table ? join_table_filter(cx, join->build.table) : NULL;
+            keys->filter = join->build.table ? join_table_filter(cx, join->build.table) : nullptr;
             demand_filter(cx, below, probe->columns, probe->keys.items[k], keys);
         }
     }
@@ -260,7 +260,7 @@ static void probe_with(Context *cx, Join *join, const Demand *below) {
     size_t build_rows = join->build.rows.count;
     const Table *table = join->method == &loop_method && build_rows > MORSEL_PAIRS / BATCH_ROWS
                              ? table_below(cx, plan)
-                             : NULL;
+                             : nullptr;
     if (table && table->size_in_bytes < SMALL_TABLE_BYTES) {
         Rows rows = collect(cx, execution, plan, below);
         feed_morsels(cx, execution, &rows, MORSEL_PAIRS / build_rows + 1, below, &join->base);

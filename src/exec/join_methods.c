@@ -14,9 +14,8 @@ static void prepare_hash(Context *cx, Join *join) {
     build->chains = join_table_chains(build->table);
 }
 
-static Selection find_hashed(const Join *join, JoinLocal *local, const Build *build,
-                             const Vector *keys, Selection selection) {
-    (void)join;
+static Selection find_hashed(const Join *, JoinLocal *local, const Build *build, const Vector *keys,
+                             Selection selection) {
     return join_table_find(build->table, keys, selection, local->first, local->found);
 }
 
@@ -24,14 +23,10 @@ const Method hash_method = {prepare_hash, find_hashed};
 
 /* ---- Nested loops ---- */
 
-static void prepare_loop(Context *cx, Join *join) {
-    (void)cx;
-    join->build.runs = join->build.rows.count > 1;
-}
+static void prepare_loop(Context *, Join *join) { join->build.runs = join->build.rows.count > 1; }
 
-static Selection find_all(const Join *join, JoinLocal *local, const Build *build,
-                          const Vector *keys, Selection selection) {
-    (void)join, (void)keys;
+static Selection find_all(const Join *, JoinLocal *local, const Build *build, const Vector *,
+                          Selection selection) {
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         local->first[row] = 0;
@@ -98,10 +93,7 @@ static size_t add_run(JoinLocal *local, size_t found, size_t row, size_t first, 
     return found + (first < end);
 }
 
-static void prepare_merge(Context *cx, Join *join) {
-    (void)cx;
-    join->build.runs = true;
-}
+static void prepare_merge(Context *, Join *join) { join->build.runs = true; }
 
 /* Both sides are sorted, so each thread's cursor only moves on, but to find its first morsel. */
 static Selection find_by_merging(const Join *join, JoinLocal *local, const Build *build,
@@ -141,7 +133,7 @@ static Vector envelope(Context *cx, Vector *column, size_t count, bool of_greate
         }
         extremes[row] = (RowId)extreme;
     }
-    return *rows_reorder(cx, &(Rows){column, 1, .count = count}, extremes, count, NULL).columns;
+    return *rows_reorder(cx, &(Rows){column, 1, .count = count}, extremes, count, nullptr).columns;
 }
 
 static void prepare_range(Context *cx, Join *join) {
@@ -150,13 +142,13 @@ static void prepare_range(Context *cx, Join *join) {
     SortKey key = {.column = build->keys, .nulls_first = true};
     RowId *order = sort_rows(cx, &key, 1, count, count);
     Rows keys = {(Vector *)build->keys, join->conditions.count, .count = count};
-    keys = rows_reorder(cx, &keys, order, count, NULL);
+    keys = rows_reorder(cx, &keys, order, count, nullptr);
     if (bounds_differ(join->conditions)) {
         keys.columns[1] =
             envelope(cx, &keys.columns[1], count, is_lower_bound(join->conditions.items[1]));
     }
     build->keys = keys.columns;
-    build->rows = rows_reorder(cx, &build->rows, order, count, NULL);
+    build->rows = rows_reorder(cx, &build->rows, order, count, nullptr);
     build->runs = true;
     while (join->first_not_null < count && vector_is_null(build->keys, join->first_not_null)) {
         join->first_not_null++;
@@ -191,9 +183,8 @@ static void prepare_index(Context *cx, Join *join) {
     join->build.runs = true;
 }
 
-static Selection find_in_index(const Join *join, JoinLocal *local, const Build *build,
+static Selection find_in_index(const Join *join, JoinLocal *local, const Build *,
                                const Vector *keys, Selection selection) {
-    (void)build;
     IndexLimit point = {local->values, join->conditions.count, true};
     size_t found = 0;
     for (size_t i = 0; i < selection.count; i++) {

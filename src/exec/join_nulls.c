@@ -34,7 +34,7 @@ void join_prepare_nulls(Context *cx, Join *join) {
     typedef ARRAY(RowId) RowIds;
     const Build *build = &join->build;
     NullPatterns *patterns = NEW(cx, NullPatterns);
-    Map members = {0};
+    Map members = {};
     /* All rows may stand for those that lack no key, since a table leaves out those that do. */
     PUSH(cx, patterns->all, (NullPattern){0, build->rows, build->keys});
     for (size_t row = 0; row < build->rows.count; row++) {
@@ -53,8 +53,8 @@ void join_prepare_nulls(Context *cx, Join *join) {
     for (size_t p = 1; p < patterns->all.count; p++) {
         NullPattern *pattern = &patterns->all.items[p];
         const RowIds *ids = map_get(&members, pattern->missing);
-        pattern->rows = rows_reorder(cx, &build->rows, ids->items, ids->count, NULL);
-        pattern->keys = rows_reorder(cx, &keys, ids->items, ids->count, NULL).columns;
+        pattern->rows = rows_reorder(cx, &build->rows, ids->items, ids->count, nullptr);
+        pattern->keys = rows_reorder(cx, &keys, ids->items, ids->count, nullptr).columns;
     }
     join->null_patterns = patterns;
 }
@@ -78,7 +78,7 @@ static const Build *build_for(Context *cx, const Join *join, Map *builds,
         Vector *keys = NEW_ARRAY(cx, Vector, join->conditions.count);
         size_t count = keys_without(join, pattern->keys, left_out, keys);
         struct Pool *pool = cx->pool;
-        cx->pool = NULL;
+        cx->pool = nullptr;
         JoinTable *table =
             join_table_create(cx, (JoinKeys){keys, join->null_safe, count, pattern->rows.count},
                               !join->residual.count);
@@ -121,7 +121,7 @@ void join_match_nulls(Context *cx, const Join *join, JoinLocal *local, const Bat
     }
     bool any_null = pattern_count > 1;
     for (size_t k = 0; k < join->conditions.count; k++) {
-        any_null |= keys[k].nulls != NULL;
+        any_null |= keys[k].nulls != nullptr;
     }
     RowIndex open[BATCH_ROWS];
     RowIndex lot[BATCH_ROWS];

@@ -113,7 +113,7 @@ ALWAYS_INLINE void note_match(Context *cx, const Join *join, JoinLocal *local, s
 
 /* Narrows the pairs to those that match, and notes that for the sides that need to know. */
 static void judge(Context *cx, const Join *join, JoinLocal *local, Pairs *pairs) {
-    fill_columns(cx, join, local, pairs, join->tested, NULL);
+    fill_columns(cx, join, local, pairs, join->tested, nullptr);
     if (local->residual && pairs->selection.count) {
         pairs->selection = predicate_filter(cx, local->residual, local->columns, pairs->selection);
     }
@@ -127,7 +127,8 @@ static void judge(Context *cx, const Join *join, JoinLocal *local, Pairs *pairs)
                      local->matches[probe_rows ? probe_rows[pair] : pair] = MATCH_FOUND);
         return;
     }
-    const Vector *test = local->test ? evaluator_run(cx, local->test, local->columns, kept) : NULL;
+    const Vector *test =
+        local->test ? evaluator_run(cx, local->test, local->columns, kept) : nullptr;
     for (size_t i = 0; i < kept.count; i++) {
         size_t pair = selected_row(kept, i);
         uint8_t match = MATCH_FOUND;
@@ -363,9 +364,9 @@ static void yield_padded(Context *cx, const Join *join, JoinLocal *local, const 
         any |= padded[row] = !local->matches[row];
         local->first[row] &= (RowId)padded[row] - 1;
     });
-    Pairs pairs = {batch, &join->build, .build_rows = local->first, .padded = any ? padded : NULL,
-                   .selection = batch->selection};
-    fill_columns(cx, join, local, &pairs, join->yielded, NULL);
+    Pairs pairs = {batch, &join->build, .build_rows = local->first,
+                   .padded = any ? padded : nullptr, .selection = batch->selection};
+    fill_columns(cx, join, local, &pairs, join->yielded, nullptr);
     yield(cx, join, local, batch->selection);
 }
 
@@ -424,8 +425,7 @@ typedef struct Leftovers {
     Join *join;
 } Leftovers;
 
-static void yield_build_rows(Context *cx, Operator *self, void *unused, size_t morsel) {
-    (void)unused;
+static void yield_build_rows(Context *cx, Operator *self, void *, size_t morsel) {
     Join *join = ((Leftovers *)self)->join;
     JoinLocal *local = operator_local(cx, &join->base);
     Batch view = {.columns = local->columns + join->build_side.start};

@@ -26,7 +26,7 @@ static void keep_batch(Context *cx, Operator *self, void *local, const Batch *ba
 
 Operator *keeper_create(Context *cx, Execution *execution, const bool *needed) {
     static const OperatorType type = {.local_size = sizeof(Pieces), .push = keep_batch};
-    Keeper *keeper = operator_create(cx, execution, &type, sizeof *keeper, NULL);
+    Keeper *keeper = operator_create(cx, execution, &type, sizeof *keeper, nullptr);
     keeper->needed = needed;
     return &keeper->base;
 }
@@ -138,7 +138,7 @@ static void evaluate_block(Context *cx, void *argument, size_t start, size_t end
         Batch output = {evaluator_run(cx, evaluator, input.columns, input.selection),
                         work->exprs.count, input.selection};
         work->pieces[at / BATCH_ROWS] =
-            rows_copy(cx, &work->arenas[start / BLOCK_ROWS], heap, true, &output, NULL);
+            rows_copy(cx, &work->arenas[start / BLOCK_ROWS], heap, true, &output, nullptr);
     }
     arena_free(scratch);
     cx->arena = heap;
@@ -166,7 +166,7 @@ static Rows evaluate_all(Context *cx, const Rows *rows, NodeList inputs, NodeLis
 
 Vector *evaluate_over(Context *cx, const Rows *rows, NodeList inputs, NodeList exprs) {
     Vector *columns = NEW_ARRAY(cx, Vector, exprs.count);
-    NodeBuilder computed = {0};
+    NodeBuilder computed = {};
     for (size_t e = 0; e < exprs.count; e++) {
         Node *expr = bare_expr(exprs.items[e]);
         if (expr->kind == NODE_COLUMN) {

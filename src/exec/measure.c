@@ -31,8 +31,7 @@ typedef struct Meter {
     Measure *below, *above;
 } Meter;
 
-static void push_metered(Context *cx, Operator *self, void *local, const Batch *batch) {
-    (void)local;
+static void push_metered(Context *cx, Operator *self, void *, const Batch *batch) {
     const Meter *meter = (const Meter *)self;
     Thread *thread = this_thread(cx, self);
     if (self->execution->measured) {
@@ -52,12 +51,11 @@ Operator *meter_create(Context *cx, Execution *execution, Measure *below, Measur
     return &meter->base;
 }
 
-const OperatorMeasure *execution_measure(Context *cx, const Execution *execution,
-                                         const Node *node) {
-    (void)cx;
-    Measure *measure = execution->measured ? map_get(&execution->measures, (uintptr_t)node) : NULL;
+const OperatorMeasure *execution_measure(Context *, const Execution *execution, const Node *node) {
+    Measure *measure =
+        execution->measured ? map_get(&execution->measures, (uintptr_t)node) : nullptr;
     if (!measure || measure->fused) {
-        return NULL;
+        return nullptr;
     }
     measure->totals.rows = measure->rows;
     measure->totals.nanoseconds = measure->nanoseconds;

@@ -91,7 +91,7 @@ typedef struct OperatorType {
 } OperatorType;
 
 typedef struct OperatorThread {
-    _Alignas(16) Arena arena;
+    alignas(16) Arena arena;
     void *local;
 } OperatorThread;
 
@@ -120,10 +120,10 @@ void push(Context *cx, Operator *consumer, const Batch *batch);
 void run_morsels(Context *cx, Operator *source, size_t count, bool serial);
 
 typedef struct Thread {
-    _Alignas(16) Arena heap; /* for what has to last as long as the query */
-    size_t morsel;           /* within the present run */
-    size_t order;            /* rises with the morsels, from run to run too */
-    Measure *measure;        /* of the operator at work */
+    alignas(16) Arena heap; /* for what has to last as long as the query */
+    size_t morsel;          /* within the present run */
+    size_t order;           /* rises with the morsels, from run to run too */
+    Measure *measure;       /* of the operator at work */
     int64_t since;
     char padding[64]; /* keeps threads off each other's cache lines */
 } Thread;

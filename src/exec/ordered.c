@@ -83,8 +83,7 @@ static void deliver_parked(Context *cx, Ordered *ordered, Parked *parked) {
     parked->rows = 0;
 }
 
-static void push_ordered(Context *cx, Operator *self, void *local, const Batch *batch) {
-    (void)local;
+static void push_ordered(Context *cx, Operator *self, void *, const Batch *batch) {
     Ordered *ordered = (Ordered *)self;
     size_t morsel = this_thread(cx, self)->morsel;
     Parked *parked = &ordered->parked[morsel % ordered->window];
@@ -140,7 +139,7 @@ int64_t receive_in_order(Context *cx, Execution *execution, Node *node, const De
                                       .begin_run = begin_ordered_run,
                                       .end_morsel = end_ordered_morsel,
                                       .wake = wake_waiters};
-    Ordered *ordered = operator_create(cx, execution, &type, sizeof *ordered, NULL);
+    Ordered *ordered = operator_create(cx, execution, &type, sizeof *ordered, nullptr);
     ordered->needed = demand->needed;
     ordered->receive = receive;
     ordered->argument = argument;
@@ -152,8 +151,8 @@ int64_t receive_in_order(Context *cx, Execution *execution, Node *node, const De
     ordered->most_parked_bytes =
         MIN(MOST_PARKED_BYTES, memory_limit(cx->memory) / 8 / ordered->window);
     ordered->parked = NEW_ARRAY(cx, Parked, ordered->window);
-    pthread_mutex_init(&ordered->lock, NULL);
-    pthread_cond_init(&ordered->turn_passed, NULL);
+    pthread_mutex_init(&ordered->lock, nullptr);
+    pthread_cond_init(&ordered->turn_passed, nullptr);
     arena_defer(cx, cx->arena, destroy_ordered, ordered);
     produce(cx, execution, node, demand, &ordered->base);
     return ordered->taken;

@@ -38,7 +38,7 @@ void *operator_local(Context *cx, Operator *self) {
 void operator_close(Operator *self) {
     for (size_t t = 0; t < self->execution->thread_count; t++) {
         arena_free(&self->threads[t].arena);
-        self->threads[t].local = NULL;
+        self->threads[t].local = nullptr;
     }
 }
 
@@ -123,7 +123,7 @@ static size_t heap_bytes(const Execution *execution) {
 
 /* Any operator of a chain may be the one to find memory gone, so a sink that has taken much of it
  * gets the blame. */
-static _Noreturn void raise_failure(Context *cx, const Run *run, const Failure *failure) {
+[[noreturn]] static void raise_failure(Context *cx, const Run *run, const Failure *failure) {
     const Operator *sink = run->source->sink;
     size_t gathered = operator_bytes(sink) + heap_bytes(sink->execution);
     bool sink_is_full = gathered > run->heap_bytes_before + memory_in_use(cx->memory) / 2;
@@ -154,7 +154,7 @@ void run_morsels(Context *cx, Operator *source, size_t count, bool serial) {
     }
     execution->morsels_run += MIN(count, run.next);
 
-    const Failure *first = NULL;
+    const Failure *first = nullptr;
     for (size_t task = 0; task < tasks; task++) {
         if (run.failures[task].morsel < (first ? first->morsel : sink->stop_from)) {
             first = &run.failures[task];

@@ -83,7 +83,7 @@ static Rows best_of(Context *cx, const Top *top, const Rows *pieces, size_t coun
     size_t kept = MIN(all.count, top->limit);
     RowId *sorted = sort_rows(cx, keys, top->order.count + 1, all.count, kept);
     offset = MIN(offset, kept);
-    return rows_reorder(cx, &all, sorted + offset, kept - offset, NULL);
+    return rows_reorder(cx, &all, sorted + offset, kept - offset, nullptr);
 }
 
 static void cut_candidates(Context *cx, const Top *top, TopLocal *local) {
@@ -120,9 +120,9 @@ VECTORIZED static Selection screen(const TopLocal *local, const Vector *key, Sel
     int64_t bound = *key_rough_words(&last, first_rows(1), space) ^ flip;
     const int64_t *words = key_rough_words(key, selection, space);
     const uint8_t *nulls =
-        local->threshold->nulls_first ? key_nulls(key, selection, null_space) : NULL;
+        local->threshold->nulls_first ? key_nulls(key, selection, null_space) : nullptr;
 
-    int64_t any = nulls != NULL;
+    int64_t any = nulls != nullptr;
     for (size_t i = 0; i < selection.count; i++) {
         any |= (words[i] ^ flip) <= bound;
     }
@@ -183,14 +183,13 @@ static void push_top(Context *cx, Operator *self, void *argument, const Batch *b
     }
 }
 
-Rows collect_top(Context *cx, Execution *execution, Node *node, const Demand *demand) {
+Rows collect_top(Context *cx, Execution *execution, Node *node, const Demand *) {
     static const OperatorType type = {
         .local_size = sizeof(TopLocal), .open = open_top, .push = push_top};
-    (void)demand;
     Node *input = node->take_ordered_and_project.input;
     NodeList exprs = node->take_ordered_and_project.exprs;
     size_t offset = (size_t)node->take_ordered_and_project.offset;
-    Top *top = operator_create(cx, execution, &type, sizeof *top, NULL);
+    Top *top = operator_create(cx, execution, &type, sizeof *top, nullptr);
     top->order = node->take_ordered_and_project.order;
     top->inputs = plan_output(cx, input);
     top->limit = offset + (size_t)node->take_ordered_and_project.count;
@@ -207,7 +206,7 @@ Rows collect_top(Context *cx, Execution *execution, Node *node, const Demand *de
     }
     produce(cx, execution, input, &below, &top->base);
 
-    ARRAY(Rows) pieces = {0};
+    ARRAY(Rows) pieces = {};
     for (size_t t = 0; t < execution->thread_count; t++) {
         const TopLocal *local = top->base.threads[t].local;
         for (size_t p = 0; local && p < local->candidates.pieces.count; p++) {
@@ -217,7 +216,7 @@ Rows collect_top(Context *cx, Execution *execution, Node *node, const Demand *de
     }
     operator_close(&top->base);
     if (!pieces.count) {
-        return join_pieces(cx, NULL, 0, exprs);
+        return join_pieces(cx, nullptr, 0, exprs);
     }
     Rows best = best_of(cx, top, pieces.items, pieces.count, offset);
     best.column_count = top->inputs.count;

@@ -34,7 +34,7 @@ static void scan_morsel(Context *cx, Operator *self, void *local, size_t morsel)
     size_t place = source->backwards ? scan_morsel_count(source->scan) - 1 - morsel : morsel;
     this_thread(cx, self)->order += place - morsel;
     scan_seek(cx, cursor, place);
-    for (const Batch *batch = NULL; !should_stop(cx, self) && (batch = scan_next(cx, cursor));) {
+    for (const Batch *batch = nullptr; !should_stop(cx, self) && (batch = scan_next(cx, cursor));) {
         if (source->demand->threshold.top) {
             push_screened(cx, source, cursor, *batch);
         } else {
@@ -213,13 +213,12 @@ Rows rows_of_literals(Context *cx, NodeList columns, NodeList rows) {
                        item->kind == NODE_LITERAL ? item->literal.value
                                                   : evaluate_constant(cx, item));
         }
-        column->nulls = memchr(column->nulls, 1, rows.count) ? column->nulls : NULL;
+        column->nulls = memchr(column->nulls, 1, rows.count) ? column->nulls : nullptr;
     }
     return result;
 }
 
-Rows collect_literals(Context *cx, Execution *execution, Node *node, const Demand *demand) {
-    (void)execution, (void)demand;
+Rows collect_literals(Context *cx, Execution *, Node *node, const Demand *) {
     return rows_of_literals(cx, plan_output(cx, node),
                             node->kind == NODE_METADATA_SCAN ? node->metadata_scan.rows
                                                              : node->local_table_scan.rows);

@@ -49,8 +49,7 @@ typedef struct KeyFilters {
     size_t count;
 } KeyFilters;
 
-static void push_key_filtered(Context *cx, Operator *self, void *local, const Batch *batch) {
-    (void)local;
+static void push_key_filtered(Context *cx, Operator *self, void *, const Batch *batch) {
     const KeyFilters *all = (const KeyFilters *)self;
     RowIndex rows[BATCH_ROWS];
     Batch kept = *batch;
@@ -119,14 +118,14 @@ static void push_projected(Context *cx, Operator *self, void *argument, const Ba
 
 /* What each projection puts in column `c`, NULLs aside; or NULL if they differ. */
 static Node *common_expr(const NodeList *projections, size_t count, size_t c) {
-    Node *common = NULL;
+    Node *common = nullptr;
     for (size_t p = 0; p < count; p++) {
         Node *expr = bare_expr(projections[p].items[c]);
         if (expr->kind == NODE_LITERAL && expr->literal.value.is_null) {
             continue;
         }
         if (common && !node_equal(common, expr)) {
-            return NULL;
+            return nullptr;
         }
         common = expr;
     }
@@ -146,7 +145,7 @@ static void project(Context *cx, Execution *execution, Node *input, const NodeLi
     Demand below = demand_none(cx, projector->inputs.count);
     below.serial = demand->serial;
     for (size_t p = 0; p < count; p++) {
-        NodeBuilder needed = {0};
+        NodeBuilder needed = {};
         for (size_t c = 0; c < projector->column_count; c++) {
             if (demand->needed[c]) {
                 PUSH(cx, needed, projections[p].items[c]);
@@ -241,7 +240,7 @@ static void generate(Context *cx, Operator *self, void *argument, const Batch *b
     local->items.stable = arrays->stable;
     for (size_t i = 0; i < batch->selection.count; i++) {
         size_t row = selected_row(batch->selection, i);
-        Array array = vector_is_null(arrays, row) ? (Array){0} : vector_get(arrays, row).array;
+        Array array = vector_is_null(arrays, row) ? (Array){} : vector_get(arrays, row).array;
         size_t count = MAX(array.count, (size_t)generator->node->generate_exec.outer);
         for (size_t item = 0; item < count; item++) {
             vector_set(&local->positions, local->count,

@@ -72,8 +72,7 @@ static void mark_changes(const Vector *key, size_t start, size_t end, RowBoundar
     }
 }
 
-static void mark_boundaries(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void mark_boundaries(Context *, void *argument, size_t start, size_t end) {
     const Window *window = argument;
     for (size_t k = 0; k < window->key_count; k++) {
         mark_changes(&window->keys[k], start, end,
@@ -207,7 +206,7 @@ static void compute_neighbours(Context *cx, const Stretch *stretch,
     }
     int64_t step = literal_argument(function, 1, 1) * (function->id == WINDOW_LAG ? -1 : 1);
     const Vector *defaults =
-        function->call->window_call.args.count > 2 ? &function->arguments[2] : NULL;
+        function->call->window_call.args.count > 2 ? &function->arguments[2] : nullptr;
     for (RowId row = 0; row < stretch->count; row++) {
         Extent within = stretch->partitions[row];
         int64_t at = step > 0 ? before[row + 1] + step - 1 : before[row] + step;
@@ -279,7 +278,7 @@ static void frame_state(Context *cx, Queue *queue, Extent frame, char *state) {
     const Aggregate *call = queue->call;
     size_t size = queue->size;
     if (frame.start >= frame.end) {
-        copy_state(state, NULL, size);
+        copy_state(state, nullptr, size);
         return;
     }
     if (frame.start > queue->middle) {
@@ -288,7 +287,7 @@ static void frame_state(Context *cx, Queue *queue, Extent frame, char *state) {
                                        queue->states + (row - 1) * size);
         }
         queue->middle = queue->end = MAX(queue->end, frame.start);
-        copy_state(queue->back, NULL, size);
+        copy_state(queue->back, nullptr, size);
     }
     for (; queue->end < frame.end; queue->end++) {
         call->accumulator->combine(cx, call, queue->back, queue->states + queue->end * size);
@@ -309,7 +308,7 @@ static void compute_aggregate(Context *cx, const Stretch *stretch, const WindowF
     char *states =
         arena_allocate(cx, stretch->scratch, MIN(stretch->count, BATCH_ROWS) * queue.size);
     RowId ends[BATCH_ROWS];
-    VectorBuffer buffer = {0};
+    VectorBuffer buffer = {};
     Arena *heap = cx->arena;
     for (RowId row = 0; row < stretch->count;) {
         check_cancelled(cx);
@@ -472,7 +471,7 @@ Rows collect_window(Context *cx, Execution *execution, Node *node, const Demand 
     for (Vector *column = result.columns + inputs.count; column < result.columns + width;
          column++) {
         column->nulls =
-            column->nulls && memchr(column->nulls, 1, rows.count) ? column->nulls : NULL;
+            column->nulls && memchr(column->nulls, 1, rows.count) ? column->nulls : nullptr;
     }
     current_measure(execution)->bytes += (int64_t)(rows_bytes(&result) - rows_bytes(&rows));
     return result;

@@ -71,7 +71,7 @@ void run_connective(Context *cx, Evaluator *evaluator, Step *step, Selection sel
     size_t end = selection_end(selection);
     step->result = step_blank_result(cx, evaluator, step);
     uint8_t *decided = memset(step->values, 0, end);
-    uint8_t *unknown = NULL;
+    uint8_t *unknown = nullptr;
     Selection open = selection;
     for (size_t i = 0; i < step->count; i++) {
         if (i > 0 && !step_is_harmless(evaluator, step->operands[i])) {
@@ -181,7 +181,7 @@ void run_coalesce(Context *cx, Evaluator *evaluator, Step *step, Selection selec
         } else {
             continue;
         }
-        value.nulls = NULL;
+        value.nulls = nullptr;
         if (present.count == selection.count) {
             step->result = value;
         } else {

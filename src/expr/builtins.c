@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 /* Each function gets a context, whether it needs one or not. */
-#define CONTEXT Context *cx __attribute__((unused)) // NOLINT(bugprone-macro-parentheses)
+#define CONTEXT [[maybe_unused]] Context *cx // NOLINT(bugprone-macro-parentheses)
 
 static TypeList known_types(Context *cx, const Type *types, size_t count) {
     TypeList list = {NEW_UNINITIALIZED(cx, Type, count), types[0].kind == TYPE_UNKNOWN ? 0 : count};
@@ -85,7 +85,7 @@ TypeList expr_operand_types(Context *cx, Node *node) {
     const Value *constants[2] = {literal_value(left), literal_value(right)};
     return arithmetic_coerce(arithmetic_operator(node), types, constants)
                ? known_types(cx, types, 2)
-               : (TypeList){NULL, 0};
+               : (TypeList){nullptr, 0};
 }
 
 Node *expr_cast_to(Context *cx, Node *expression, Type type) {
@@ -242,12 +242,12 @@ NodeList expr_ceiling_as(Context *cx, Node *literal, Type type) {
 static const Value *present_value(const Node *node, bool right_type) {
     return right_type && node->kind == NODE_LITERAL && !node->literal.value.is_null
                ? &node->literal.value
-               : NULL;
+               : nullptr;
 }
 
 IntList expr_int_value(CONTEXT, Node *expression) {
     const Value *value = present_value(expression, type_is_integral(expression->type));
-    return (IntList){value ? (int64_t *)&value->integer : NULL, value != NULL};
+    return (IntList){value ? (int64_t *)&value->integer : nullptr, value != nullptr};
 }
 
 StringList expr_string_value(Context *cx, Node *expression) {
@@ -256,7 +256,7 @@ StringList expr_string_value(Context *cx, Node *expression) {
                        value && !memchr(string_data(&value->string), 0, value->string.length)};
     list.items[0] = list.count
                         ? string_copy_bytes(cx, string_data(&value->string), value->string.length)
-                        : NULL;
+                        : nullptr;
     return list;
 }
 
@@ -270,8 +270,8 @@ NodeList expr_like_pieces(Context *cx, Node *pattern) {
     const char *escape = "\\";
     const Value *text = present_value(pattern, pattern->type.kind == TYPE_STRING);
     const LikePattern *like =
-        text ? like_compile(cx, chars_in(text), (Chars){escape, escape + 1}) : NULL;
-    NodeBuilder pieces = {0};
+        text ? like_compile(cx, chars_in(text), (Chars){escape, escape + 1}) : nullptr;
+    NodeBuilder pieces = {};
     for (size_t i = 0; like && i < like->count; i++) {
         if (like->pieces[i].any) {
             return NO_NODES;
@@ -305,7 +305,8 @@ bool expr_skips_nulls(CONTEXT, const Function *function) {
 
 NodeList expr_field_call(Context *cx, Node *field, Node *source) {
     const Value *name = present_value(field, field->type.kind == TYPE_STRING);
-    const char *function = name && type_is_datetime(source->type) ? date_part_function(name) : NULL;
+    const char *function =
+        name && type_is_datetime(source->type) ? date_part_function(name) : nullptr;
     return function ? NODES(cx, make_call(cx, function_find(function), NODES(cx, source)))
                     : NO_NODES;
 }

@@ -16,7 +16,7 @@ static ptrdiff_t input_position(Context *cx, Evaluator *evaluator, const Node *c
     }
     Node **found = map_get(&evaluator->positions, column->column.id);
     for (size_t i = 0; !found && i < inputs.count; i++) {
-        found = inputs.items[i]->column.id == column->column.id ? &inputs.items[i] : NULL;
+        found = inputs.items[i]->column.id == column->column.id ? &inputs.items[i] : nullptr;
     }
     if (!found) {
         raise_error_at(cx, column->span, "INTERNAL_ERROR",
@@ -103,7 +103,7 @@ static Step *in_step(Context *cx, Evaluator *evaluator, Node *node, Node *child,
         return step_compile(cx, evaluator, make_literal(cx, value_integer(false), node->type));
     }
     Step **operand = compile_all(cx, evaluator, NODES(cx, child));
-    NodeBuilder literals = {0};
+    NodeBuilder literals = {};
     FOR_EACH(item, list) {
         if (item->kind == NODE_LITERAL) {
             PUSH(cx, literals, item);
@@ -112,7 +112,7 @@ static Step *in_step(Context *cx, Evaluator *evaluator, Node *node, Node *child,
     if (literals.count == list.count) {
         return set_step(cx, node, operand, list);
     }
-    ARRAY(Step *) tests = {0};
+    ARRAY(Step *) tests = {};
     if (literals.count > 0) {
         Node *test = make_in(cx, child, node_list(literals));
         PUSH(cx, tests, set_step(cx, test, operand, node_list(literals)));
@@ -130,7 +130,7 @@ static Step *in_step(Context *cx, Evaluator *evaluator, Node *node, Node *child,
 }
 
 static Step *literal_step(Context *cx, Node *node) {
-    Step *step = step_create(cx, node, NULL, NULL, 0);
+    Step *step = step_create(cx, node, nullptr, nullptr, 0);
     Value value = node->literal.value;
     step->result = vector_constant(cx, node->type, value);
     if (step->result.layout == LAYOUT_INT128 &&
@@ -146,13 +146,13 @@ static Step *compile_new(Context *cx, Evaluator *evaluator, Node *node) {
     case NODE_LITERAL:
         return literal_step(cx, node);
     case NODE_COLUMN: {
-        Step *step = step_create(cx, node, run_column, NULL, 0);
+        Step *step = step_create(cx, node, run_column, nullptr, 0);
         step->input = input_position(cx, evaluator, node);
         return step;
     }
     case NODE_AND:
     case NODE_OR: {
-        NodeBuilder operands = {0};
+        NodeBuilder operands = {};
         add_chain(cx, &operands, node, node->kind);
         return branching_step(cx, evaluator, node, run_connective, node_list(operands));
     }

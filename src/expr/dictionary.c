@@ -79,15 +79,16 @@ static void evaluate_entries(Context *cx, EntryCache *cache, const Vector *colum
     size_t size = layout_size(column->layout);
     batch.layout = column->layout;
     values_decode(batch.values, column->values, entries, size,
-                  (Selection){NULL, count - with_null});
+                  (Selection){nullptr, count - with_null});
     if (with_null) {
         batch.nulls = memset(nulls, 0, count);
         vector_set(&batch, count - 1, value_null());
     }
     uint64_t id = cache->id;
     cache->id = 0; /* an error leaves entries marked as known */
-    keep_results(cx, cache, evaluator_run(cx, cache->evaluator, &batch, (Selection){NULL, count}),
-                 entries, count);
+    keep_results(cx, cache,
+                 evaluator_run(cx, cache->evaluator, &batch, (Selection){nullptr, count}), entries,
+                 count);
     cache->id = id;
 }
 
@@ -185,7 +186,7 @@ static void look_up(Context *cx, Evaluator *evaluator, Step *step, const Vector 
         step->result.nulls = BUFFER(cx, evaluator, step->nulls, 1);
         values_decode(step->nulls, results->nulls, codes, 1, selection);
     } else {
-        step->result.nulls = null_gives_null ? column->nulls : NULL;
+        step->result.nulls = null_gives_null ? column->nulls : nullptr;
     }
 }
 

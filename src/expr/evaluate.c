@@ -58,12 +58,10 @@ const Vector *step_evaluate_plainly(Context *cx, Evaluator *evaluator, Step *ste
     return &step->decoded;
 }
 
-void run_column(Context *cx, Evaluator *evaluator, Step *step, Selection selection) {
-    (void)cx;
-    (void)selection;
+void run_column(Context *, Evaluator *evaluator, Step *step, Selection) {
     step->result = evaluator->columns[step->input];
     if (step->result.encoding == ENCODING_CONSTANT && !vector_is_null(&step->result, 0)) {
-        step->result.nulls = NULL;
+        step->result.nulls = nullptr;
     }
 }
 
@@ -109,7 +107,7 @@ static void run_row_by_row(Context *cx, Evaluator *evaluator, Step *step, Select
     bool nulls_come = false;
     for (size_t i = 0; i < width; i++) {
         const Vector *operand = &step->operand_vectors[i];
-        nulls_come |= operand->nulls != NULL;
+        nulls_come |= operand->nulls != nullptr;
         for (size_t nth = 0; operand->encoding == ENCODING_CONSTANT && nth < group; nth++) {
             arguments[nth * width + i] = vector_get(operand, 0);
         }
@@ -129,7 +127,7 @@ static void run_row_by_row(Context *cx, Evaluator *evaluator, Step *step, Select
         invoke_all(call, nulls_come ? invoke : call->function->scalar, arguments, results, count);
         any_null |= vector_set_rows(&step->result, rows, count, results);
     }
-    step->result.nulls = any_null ? step->result.nulls : NULL;
+    step->result.nulls = any_null ? step->result.nulls : nullptr;
 }
 
 VECTORIZED static void either(uint8_t *out, const uint8_t *a, const uint8_t *b,
@@ -140,7 +138,7 @@ VECTORIZED static void either(uint8_t *out, const uint8_t *a, const uint8_t *b,
 
 /* Where any operand is NULL. None is a constant NULL. */
 static uint8_t *operand_nulls(Context *cx, Evaluator *evaluator, Step *step, Selection selection) {
-    uint8_t *nulls = NULL;
+    uint8_t *nulls = nullptr;
     for (size_t i = 0; i < step->count; i++) {
         uint8_t *more = step->operand_vectors[i].nulls;
         if (more && nulls && more != nulls) {

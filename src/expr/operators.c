@@ -12,8 +12,7 @@ static Value scalar_compare(Invocation *call, const Value *arguments) {
     return value_integer(holds != ((form & COMPARE_NEGATED) != 0));
 }
 
-static Value scalar_not(Invocation *call, const Value *arguments) {
-    (void)call;
+static Value scalar_not(Invocation *, const Value *arguments) {
     return value_integer(!arguments[0].integer);
 }
 
@@ -44,10 +43,10 @@ VECTORIZED static bool null_test_kernel(KernelCall *kernel) {
 }
 
 #define OPERATOR(scalar_function, kernel_function, its_traits, its_variant)                        \
-    {                                                                                              \
-        .scalar = (scalar_function), .kernel = (kernel_function), .traits = (its_traits),          \
-        .variant = (its_variant)                                                                   \
-    }
+    {.scalar = (scalar_function),                                                                  \
+     .kernel = (kernel_function),                                                                  \
+     .traits = (its_traits),                                                                       \
+     .variant = (its_variant)}
 #define STRICT TRAIT_PROPAGATES_NULL
 #define COMPARISON(form) OPERATOR(scalar_compare, comparison_kernel, STRICT, form)
 #define ARITHMETIC(name) OPERATOR(scalar_arithmetic, arithmetic_kernel, STRICT, ARITHMETIC_##name)
@@ -74,7 +73,7 @@ static const Function operators[] = {
 };
 
 const Function *operator_function(NodeKind kind) {
-    return kind < COUNT_OF(operators) && operators[kind].scalar ? &operators[kind] : NULL;
+    return kind < COUNT_OF(operators) && operators[kind].scalar ? &operators[kind] : nullptr;
 }
 
 const Function *node_function(Context *cx, const Node *node) {
@@ -91,7 +90,7 @@ NodeList case_operands(Context *cx, Node *node) {
     if (node->kind == NODE_IF) {
         return node_children(cx, node);
     }
-    NodeBuilder operands = {0};
+    NodeBuilder operands = {};
     FOR_EACH(branch, node->case_when.branches) {
         PUSH(cx, operands, branch->when.test);
         PUSH(cx, operands, branch->when.value);

@@ -49,7 +49,7 @@ Predicate *predicate_create(Context *cx, NodeList conjuncts, NodeList inputs) {
     predicate->loaded_in = NEW_ARRAY(cx, uint64_t, inputs.count);
     predicate->rows = NEW_UNINITIALIZED(cx, RowIndex, BATCH_ROWS);
     predicate->mask = NEW_UNINITIALIZED(cx, uint8_t, BATCH_ROWS);
-    Map seen = {0};
+    Map seen = {};
     for (size_t i = 0; i < conjuncts.count; i++) {
         Conjunct *conjunct = &predicate->conjuncts[i];
         conjunct->step = predicate->evaluator->outputs[i];
@@ -109,7 +109,7 @@ typedef struct Run {
 static void apply_mask(Run *run) {
     if (run->mask) {
         run->selection = selection_where(run->selection, run->mask, true, run->predicate->rows);
-        run->mask = NULL;
+        run->mask = nullptr;
     }
 }
 
@@ -183,7 +183,8 @@ Selection predicate_filter_loading(Context *cx, Predicate *predicate, const Vect
     }
     Evaluator *evaluator = predicate->evaluator;
     predicate->runs++;
-    Run run = {predicate, load, source, evaluator_begin(cx, evaluator, columns), selection, NULL};
+    Run run = {predicate, load,   source, evaluator_begin(cx, evaluator, columns),
+               selection, nullptr};
     bool measuring = time_to_measure(predicate);
     for (size_t i = 0; i < predicate->count && run.selection.count > 0; i++) {
         if (measuring) {
@@ -202,5 +203,5 @@ Selection predicate_filter_loading(Context *cx, Predicate *predicate, const Vect
 
 Selection predicate_filter(Context *cx, Predicate *predicate, const Vector *columns,
                            Selection selection) {
-    return predicate_filter_loading(cx, predicate, columns, selection, NULL, NULL);
+    return predicate_filter_loading(cx, predicate, columns, selection, nullptr, nullptr);
 }

@@ -101,7 +101,7 @@ Value evaluate_row(Context *cx, Node *expression, RowReader *read, void *row) {
 }
 
 Value evaluate_constant(Context *cx, Node *expression) {
-    return evaluate_row(cx, expression, NULL, NULL);
+    return evaluate_row(cx, expression, nullptr, nullptr);
 }
 
 typedef struct Attempt {

@@ -43,7 +43,7 @@ static Settings *settings_for_trials(Context *cx) {
 /* In a filter, NULL and false look the same, so an expression is also tried as a column. */
 static void add_seed(Context *cx, Hunt *hunt, Node *node, Node *holder, Node *whole) {
     NodeList inputs = holder ? node_inputs(cx, holder) : NO_NODES;
-    Node *candidates[] = {is_runnable(cx, holder) ? holder : whole, NULL};
+    Node *candidates[] = {is_runnable(cx, holder) ? holder : whole, nullptr};
     if (is_expr(node) && inputs.count == 1) {
         candidates[1] =
             make_project(cx, NODES(cx, make_alias(cx, node, "v", fresh_id(cx))), inputs.items[0]);
@@ -65,7 +65,7 @@ static void add_seeds_of_script(Context *cx, const Journey *journey, void *argum
         const TraceEvent *event = &trace->events.items[i];
         if (event->rule == hunt->rule && !event->is_partial) {
             hunt->settings = hunt->settings ? hunt->settings : settings_for_trials(cx);
-            add_seed(cx, hunt, event->matched, hunt->rule->pass ? NULL : event->holder,
+            add_seed(cx, hunt, event->matched, hunt->rule->pass ? nullptr : event->holder,
                      event->before);
         }
     }
@@ -134,7 +134,7 @@ static void hunt_for_counterexample(Context *cx, RuleCheck *check, CheckOptions 
     add_seeds(cx, &hunt, hunt.rule->examples);
     add_seeds(cx, &hunt, hunt.rule->nevers);
     cx->settings = hunt.settings ? hunt.settings : settings_for_trials(cx);
-    cx->pool = NULL;
+    cx->pool = nullptr;
     Arena *lasting = cx->arena;
     Arena *scratch = arena_child(cx, lasting);
     while (check->matches < options.trials &&
@@ -145,7 +145,7 @@ static void hunt_for_counterexample(Context *cx, RuleCheck *check, CheckOptions 
         cx->arena = scratch;
         hunt.attempt = check->attempts++;
         hunt.tosses_coins = is_late(check, options);
-        hunt.trial = (Trial){0};
+        hunt.trial = (Trial){};
         try_to(cx, make_trial, &hunt);
         Judgement judgement = hunt.trial.plan ? judge(cx, hunt.rule, hunt.trial)
                                               : (Judgement){.ruling = RULING_NO_MATCH};

@@ -98,7 +98,7 @@ static void add_json_rows(Text *text, Names *names, ReferenceResult table) {
 
 static NodeList tables_of(Context *cx, Node *plan) {
     Sites sites = sites_of(cx, plan);
-    NodeBuilder tables = {0};
+    NodeBuilder tables = {};
     for (size_t i = 0; i < sites.count; i++) {
         Node *node = sites.items[i]->node;
         if (node->kind == NODE_RELATION || node->kind == NODE_LOCAL_RELATION) {
@@ -126,7 +126,7 @@ static void add_heading(Text *text, const Output *output, const char *heading) {
 
 static void add_counterexample(Context *cx, Text *text, const Output *output,
                                const Judgement *judgement) {
-    Names names = {0};
+    Names names = {};
     NodeList tables = tables_of(cx, judgement->before);
     if (tables.count) {
         add_heading(text, output, tables.count == 1 ? "Table" : "Tables");
@@ -186,7 +186,7 @@ static void add_for_people(Context *cx, Text *text, const Output *output, const 
 }
 
 static void add_json_counterexample(Context *cx, Text *text, const Judgement *judgement) {
-    Names names = {0};
+    Names names = {};
     add_json_string(text, "reason", reason_of(judgement));
     text_add(text, ",\"tables\":[");
     FOR_EACH(table, tables_of(cx, judgement->before)) {

@@ -47,7 +47,7 @@ static StringList query_files(Context *cx, const char *path) {
     text_add(&pattern, "/*.[sS][qQ][lL]");
     glob_t *found = NEW(cx, glob_t);
     arena_defer(cx, cx->arena, free_glob, found);
-    int outcome = glob(text_string(&pattern), GLOB_NOSORT, NULL, found);
+    int outcome = glob(text_string(&pattern), GLOB_NOSORT, nullptr, found);
     if (outcome == GLOB_NOSPACE) {
         raise_error(cx, "OUT_OF_MEMORY", "There is no room to list the folder %s.", path);
     }
@@ -135,7 +135,7 @@ static void visit_query(Context *cx, void *argument) {
     Trace *trace = cx->trace = NEW(cx, Trace);
     trace->timed = true;
     visit->result = measure(cx, visit, parsed, protocol_after(visit->workload, visit->baseline));
-    cx->trace = NULL;
+    cx->trace = nullptr;
     for (; visit->time_count < MIN(trace->times.count, visit->capacity); visit->time_count++) {
         visit->times[visit->time_count] = trace->times.items[visit->time_count];
     }
@@ -163,12 +163,12 @@ static void count_rules(Context *cx, void *count) {
 static void visit_in(Context *cx, Session *session, Visit *visit, const char *path) {
     check_cancelled(cx);
     visit->cancelled = cx->cancelled;
-    bool succeeded = session_call(session, NULL, count_rules, &visit->capacity);
+    bool succeeded = session_call(session, nullptr, count_rules, &visit->capacity);
     visit->times = NEW_ARRAY(cx, RuleTime, visit->capacity);
-    visit->without = visit->workload->other ? NULL : NEW_ARRAY(cx, Measurement, visit->capacity);
+    visit->without = visit->workload->other ? nullptr : NEW_ARRAY(cx, Measurement, visit->capacity);
     check_cancelled(cx);
-    if (!succeeded || !session_call(session, NULL, visit_and_restore, visit)) {
-        raise_error_at(cx, (Span){0}, session->error.class_name, "%s: %s%s", path,
+    if (!succeeded || !session_call(session, nullptr, visit_and_restore, visit)) {
+        raise_error_at(cx, (Span){}, session->error.class_name, "%s: %s%s", path,
                        session->error.message, place_of(cx, visit, session->error.span));
     }
     if (session->warnings[0]) {
@@ -217,7 +217,7 @@ Comparison compare_workload(Context *cx, const Workload *workload) {
                 .workload = workload, .script = first.script, .baseline = &first.result};
             visit_in(cx, workload->other, &second, paths.items[i]);
             add_rule_times(cx, &comparison, &second, 1);
-            PUSH(cx, comparison.pairings, (Pairing){query, NULL, {first.result, second.result}});
+            PUSH(cx, comparison.pairings, (Pairing){query, nullptr, {first.result, second.result}});
         }
     }
     for (const Pairing *pairing = comparison.pairings.items;

@@ -207,7 +207,7 @@ static Sheet sheet_of_rules(Context *cx, const Comparison *comparison, Summaries
 }
 
 static Text chart_of(Context *cx, const Comparison *comparison, Summaries summaries) {
-    ARRAY(Bar) bars = {0};
+    ARRAY(Bar) bars = {};
     for (size_t i = 0; i < (comparison->is_ablation ? summaries.count : comparison->pairings.count);
          i++) {
         if (comparison->is_ablation) {
@@ -217,7 +217,7 @@ static Text chart_of(Context *cx, const Comparison *comparison, Summaries summar
                        !summary->changed,
                        summary->differing ? "answers DIFFER"
                        : summary->stopped ? "or more"
-                                          : NULL});
+                                          : nullptr});
         } else {
             const Pairing *pairing = &comparison->pairings.items[i];
             bool is_notable =
@@ -225,7 +225,7 @@ static Text chart_of(Context *cx, const Comparison *comparison, Summaries summar
             PUSH(cx, bars,
                  (Bar){pairing->query,
                        ratio_of(pairing, comparison->has_run ? running_of : cost_of),
-                       !plan_changed(pairing), is_notable ? answers_of(pairing) : NULL});
+                       !plan_changed(pairing), is_notable ? answers_of(pairing) : nullptr});
         }
     }
     const char *title = string_format(
@@ -252,7 +252,7 @@ static Text as_csv(const Sheet *sheet) {
 }
 
 static void write_conclusion(Context *cx, const Comparison *comparison, const Output *output) {
-    Summary all = summary_of(comparison, NULL);
+    Summary all = summary_of(comparison, nullptr);
     Text text = text_make(cx);
     text_format(&text, "%lld of %lld plans changed.", (long long)all.changed,
                 (long long)all.queries);

@@ -17,8 +17,8 @@ static void follow(Context *cx, void *argument) {
     Example *example = argument;
     cx->catalog = catalog_with_samples(cx);
     cx->settings = &cx->session->settings; /* which the script may change */
-    cx->trace = NULL;
-    const Statement *statement = statements_run_to_last(cx, example->script, &(size_t){0});
+    cx->trace = nullptr;
+    const Statement *statement = statements_run_to_last(cx, example->script, &(size_t){});
     cx->trace = NEW(cx, Trace);
     cx->trace->watched = example->rule;
     Journey journey = statement_journey(cx, statement);
@@ -42,15 +42,14 @@ bool example_try(Context *cx, const Rule *rule, const char *script, Inspection *
     cx->pool = cx->session->pool;
     cx->last_id = own.last_id;
     cx->error = own.error;
-    cx->error.span = (Span){0}; /* it is within the script */
+    cx->error.span = (Span){}; /* it is within the script */
     if (was_interrupted) {
         raise_again(cx);
     }
     return example.has_succeeded;
 }
 
-static void note_firing(Context *cx, const Journey *journey, void *argument) {
-    (void)journey;
+static void note_firing(Context *cx, const Journey *, void *argument) {
     bool *fired = argument;
     const Trace *trace = cx->trace;
     *fired = trace->proposals.count;

@@ -21,7 +21,7 @@ Generator generator_make(Context *cx, uint64_t *seed, IntList numbers) {
 }
 
 IntList numbers_in_rule(Context *cx, const Rule *rule) {
-    ARRAY(int64_t) numbers = {0};
+    ARRAY(int64_t) numbers = {};
     bool is_quoted = false;
     char previous = ' ';
     for (const char *at = rule->source; *at; previous = *at++) {
@@ -34,7 +34,7 @@ IntList numbers_in_rule(Context *cx, const Rule *rule) {
             at += strcspn(at, "\n") - 1;
         } else if (isdigit((unsigned char)*at) && !isalnum((unsigned char)previous) &&
                    !strchr("_.", previous)) {
-            int64_t number = strtoll(at, NULL, 10);
+            int64_t number = strtoll(at, nullptr, 10);
             if (number > 2 && number < INT64_MAX) {
                 PUSH(cx, numbers, number);
             }
@@ -70,7 +70,7 @@ const RulePattern *narrow_pattern(Generator *generator, const RulePattern *patte
         }
         pattern = &pattern->parts[below(generator, sides) == 0];
     }
-    return pattern && pattern->form != PATTERN_ANY ? pattern : NULL;
+    return pattern && pattern->form != PATTERN_ANY ? pattern : nullptr;
 }
 
 Node *recall(Generator *generator, const RulePattern *pattern) {
@@ -79,7 +79,7 @@ Node *recall(Generator *generator, const RulePattern *pattern) {
             return generator->values.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 Node *remember(Generator *generator, const RulePattern *pattern, Node *node) {
@@ -106,7 +106,7 @@ void set_plain_field(Generator *generator, Node *draft, const FieldSchema *field
     void *value = node_field(draft, field);
     pattern = narrow_pattern(generator, pattern);
     if (field->is_list) {
-        *(AnyList *)value = (AnyList){0};
+        *(AnyList *)value = (AnyList){};
     } else if (field->kind == FIELD_BOOL) {
         *(bool *)value = pattern ? pattern->text[0] == 't' : percent(generator, 40);
     } else if (field->kind == FIELD_ENUM) {
@@ -114,7 +114,7 @@ void set_plain_field(Generator *generator, Node *draft, const FieldSchema *field
     } else if (field->kind == FIELD_STRING) {
         *(const char **)value = pattern ? pattern->text : "v";
     } else if (field->kind == FIELD_INT) {
-        *(int64_t *)value = pattern        ? strtoll(pattern->text, NULL, 10)
+        *(int64_t *)value = pattern        ? strtoll(pattern->text, nullptr, 10)
                             : field->is_id ? fresh_id(generator->cx)
                                            : random_count(generator);
     }
@@ -142,17 +142,17 @@ static size_t random_length(Generator *generator, const FieldSchema *field) {
 static void open_list(Generator *generator, Slots *slots, Node *draft, const FieldSchema *field,
                       const RulePattern *pattern, size_t length) {
     Context *cx = generator->cx;
-    ARRAY(const RulePattern *) items = {0};
+    ARRAY(const RulePattern *) items = {};
     for (size_t i = 0; pattern && i < pattern->part_count; i++) {
         bool is_rest = pattern->parts[i].form == PATTERN_REST;
         for (size_t count =
                  is_rest ? stretched(generator, below(generator, 2) + percent(generator, 10)) : 1;
              count > 0; count--) {
-            PUSH(cx, items, is_rest ? NULL : &pattern->parts[i]);
+            PUSH(cx, items, is_rest ? nullptr : &pattern->parts[i]);
         }
     }
     while (!pattern && items.count < length) {
-        PUSH(cx, items, NULL);
+        PUSH(cx, items, nullptr);
     }
     NodeList list = {NEW_ARRAY(cx, Node *, items.count), items.count};
     *(NodeList *)node_field(draft, field) = list;
@@ -168,10 +168,11 @@ static int urgency(Generator *generator, const Slot *slot) {
 }
 
 Slots open_draft(Generator *generator, Node *draft, const RulePattern *pattern, size_t arguments) {
-    Slots slots = {0};
+    Slots slots = {};
     size_t index = 0;
     FOR_EACH_FIELD(field, draft) {
-        const RulePattern *part = pattern && pattern->part_count ? &pattern->parts[index++] : NULL;
+        const RulePattern *part =
+            pattern && pattern->part_count ? &pattern->parts[index++] : nullptr;
         if (field->kind > FIELD_PLAN) {
             set_plain_field(generator, draft, field, part);
         } else if (field->is_list) {
@@ -183,7 +184,7 @@ Slots open_draft(Generator *generator, Node *draft, const RulePattern *pattern, 
             PUSH(generator->cx, slots, (Slot){field, node_field(draft, field), part});
         }
     }
-    Slots ordered = {0};
+    Slots ordered = {};
     for (int level = 2; level >= 0; level--) {
         for (size_t i = 0; i < slots.count; i++) {
             if (urgency(generator, &slots.items[i]) == level) {
@@ -212,7 +213,7 @@ static void repeat_field(Generator *generator, Node *draft, const FieldSchema *f
 Node *close_draft(Generator *generator, Node *draft, const RulePattern *pattern) {
     size_t index = 0;
     FOR_EACH_FIELD(field, draft) {
-        const char *name = pattern && pattern->part_count ? pattern->parts[index++].name : NULL;
+        const char *name = pattern && pattern->part_count ? pattern->parts[index++].name : nullptr;
         if (name && (field->is_list || field->kind > FIELD_PLAN)) {
             repeat_field(generator, draft, field, name);
         }

@@ -129,7 +129,7 @@ static Value near_literal(Generator *generator, const Node *literal, Type type) 
     if (value.is_null) {
         return value;
     }
-    if (type_is_integral(type) && !__builtin_add_overflow(value.integer, step, &value.integer)) {
+    if (type_is_integral(type) && !ckd_add(&value.integer, value.integer, step)) {
         return try_cast_value(generator->cx, type_of(TYPE_BIGINT), type, value);
     }
     if (type.kind == TYPE_DATE) {
@@ -184,7 +184,7 @@ static NodeList random_rows(Filling *filling, NodeList columns) {
     for (size_t column = 0; column < columns.count; column++) {
         fill_column(filling, values, count, column, columns.items[column]->type);
     }
-    NodeBuilder rows = {0};
+    NodeBuilder rows = {};
     for (size_t row = 0; row < count; row++) {
         size_t source = percent(generator, 12) ? below(generator, row + 1) : row;
         PUSH(cx, rows, make_row(cx, (NodeList){values[source], columns.count}));
@@ -195,7 +195,7 @@ static NodeList random_rows(Filling *filling, NodeList columns) {
 static Node *fill_table(Context *cx, Node *node, void *argument) {
     Filling *filling = argument;
     if (node->kind != NODE_RELATION && node->kind != NODE_LOCAL_RELATION) {
-        return NULL;
+        return nullptr;
     }
     NodeList columns =
         node->kind == NODE_RELATION ? node->relation.columns : node->local_relation.columns;
@@ -215,11 +215,11 @@ static Node *fill_table(Context *cx, Node *node, void *argument) {
 Node *with_random_rows(Generator *generator, Node *plan) {
     Context *cx = generator->cx;
     Sites sites = sites_of(cx, plan);
-    NodeBuilder literals = {0};
+    NodeBuilder literals = {};
     for (size_t i = 0; i < sites.count; i++) {
         if (sites.items[i]->node->kind == NODE_LITERAL) {
             PUSH(cx, literals, sites.items[i]->node);
         }
     }
-    return node_transform(cx, plan, fill_table, &(Filling){generator, node_list(literals), {0}});
+    return node_transform(cx, plan, fill_table, &(Filling){generator, node_list(literals), {}});
 }

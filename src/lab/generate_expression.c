@@ -20,11 +20,12 @@ static Node *column_of_type(Generator *generator, NodeList scope, Type type) {
             return column;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static Node *random_leaf(Generator *generator, Want want) {
-    Node *column = percent(generator, 70) ? column_of_type(generator, want.scope, want.type) : NULL;
+    Node *column =
+        percent(generator, 70) ? column_of_type(generator, want.scope, want.type) : nullptr;
     return column ? column : random_literal(generator, want.type);
 }
 
@@ -36,8 +37,8 @@ static Node *constant_of(Context *cx, const RulePattern *pattern, Type type) {
     if (strchr("tfn", text[0])) {
         return text[0] == 'n' ? rule_null(cx, type) : rule_bool(cx, text[0] == 't', OWN_TYPE);
     }
-    Node *number = strpbrk(text, ".eE") ? rule_float(cx, strtod(text, NULL), type)
-                                        : rule_int(cx, strtoll(text, NULL, 10), type);
+    Node *number = strpbrk(text, ".eE") ? rule_float(cx, strtod(text, nullptr), type)
+                                        : rule_int(cx, strtoll(text, nullptr, 10), type);
     return rule_is_null(number) ? constant_of(cx, pattern, OWN_TYPE) : number;
 }
 
@@ -51,7 +52,7 @@ static const Function *random_function(Generator *generator, NodeKind kind,
     static const char *const windows[] = {"row_number", "rank", "dense_rank",
                                           "count",      "sum",  "max"};
     const RulePattern *name =
-        pattern && pattern->part_count ? narrow_pattern(generator, pattern->parts) : NULL;
+        pattern && pattern->part_count ? narrow_pattern(generator, pattern->parts) : nullptr;
     return function_named(generator->cx, name                ? name->text
                                          : kind == NODE_CALL ? ONE_OF(generator, scalars)
                                          : kind == NODE_AGGREGATE_CALL
@@ -66,7 +67,7 @@ static TypeList argument_types(Generator *generator, const Function *function, T
         TypeKind kind;
     } words[] = {
         {"string", TYPE_STRING}, {"int", TYPE_INT}, {"date", TYPE_DATE}, {"boolean", TYPE_BOOLEAN}};
-    ARRAY(Type) types = {0};
+    ARRAY(Type) types = {};
     const char *end = strstr(function->forms, "->");
     for (const char *at = function->forms; end && (at += strspn(at, ", ")) < end;
          at += strcspn(at, ", ")) {
@@ -138,7 +139,7 @@ static Node *random_subquery(Generator *generator, NodeKind kind, const RulePatt
                              Want want) {
     Context *cx = generator->cx;
     const RulePattern *part =
-        pattern && pattern->part_count ? &pattern->parts[pattern->part_count - 1] : NULL;
+        pattern && pattern->part_count ? &pattern->parts[pattern->part_count - 1] : nullptr;
     Node *query = random_plan(generator, part, (Want){.scope = want.scope, .depth = 2});
     NodeList columns = plan_output(cx, query);
     if (kind == NODE_EXISTS || !columns.count) {
@@ -180,7 +181,7 @@ static Node *random_operand(Generator *generator, const Slot *slot, Want want) {
     }
     NodeKind kind = field->first == field->last ? field->first : want.aliased;
     if (kind != NODE_COLUMN && !narrow_pattern(generator, slot->pattern)) {
-        return remember(generator, slot->pattern, random_of_kind(generator, kind, NULL, want));
+        return remember(generator, slot->pattern, random_of_kind(generator, kind, nullptr, want));
     }
     return random_expression(generator, slot->pattern, want);
 }
@@ -241,11 +242,11 @@ static Node *made_before(Generator *generator, Want want) {
     Context *cx = generator->cx;
     Node *old = generator->made.count
                     ? generator->made.items[below(generator, generator->made.count)]
-                    : NULL;
+                    : nullptr;
     return old && type_equal(old->type, want.type) &&
                    nodes_subset(cx, expr_refs(cx, NODES(cx, old)), want.scope)
                ? old
-               : NULL;
+               : nullptr;
 }
 
 static NodeKind random_kind(Generator *generator, Type type) {
@@ -273,9 +274,9 @@ static NodeKind random_kind(Generator *generator, Type type) {
 static Node *failing_on_zero(Generator *generator, Want want) {
     Context *cx = generator->cx;
     Type type = random_type(generator, want.scope);
-    Node *divisor = type_is_numeric(type) ? column_of_type(generator, want.scope, type) : NULL;
+    Node *divisor = type_is_numeric(type) ? column_of_type(generator, want.scope, type) : nullptr;
     if (!divisor) {
-        return NULL;
+        return nullptr;
     }
     Node *remainder = make_remainder(cx, random_leaf(generator, within(want, type)), divisor);
     return make_equal_to(cx, remainder, random_literal(generator, remainder->type));
@@ -299,19 +300,19 @@ static Node *free_expression(Generator *generator, Want want) {
         generator->coins--;
         return nondeterministic_choice(generator, want);
     }
-    Node *node = percent(generator, 20) ? made_before(generator, want) : NULL;
+    Node *node = percent(generator, 20) ? made_before(generator, want) : nullptr;
     if (node) {
         return node;
     }
     bool is_boolean = want.type.kind == TYPE_BOOLEAN;
-    node = is_boolean && percent(generator, 6) ? failing_on_zero(generator, want) : NULL;
+    node = is_boolean && percent(generator, 6) ? failing_on_zero(generator, want) : nullptr;
     if (node) {
         return node;
     }
     if (want.depth <= -is_boolean || percent(generator, is_boolean ? 12 : 60)) {
         return random_leaf(generator, want);
     }
-    node = random_of_kind(generator, random_kind(generator, want.type), NULL, want);
+    node = random_of_kind(generator, random_kind(generator, want.type), nullptr, want);
     if (node_resolved(node) && !type_equal(node->type, want.type) && type_is_numeric(node->type) &&
         type_is_numeric(want.type)) {
         node = make_cast(cx, node, want.type);

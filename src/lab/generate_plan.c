@@ -7,7 +7,7 @@
 enum { MOST_TABLE_ROWS = 5, MOST_RANGE_ROWS = 1001 };
 
 static NodeList random_columns(Generator *generator, NodeList lined_up) {
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     size_t count = lined_up.count;
     if (!count) {
         count = stretched(generator, 1U + percent(generator, 65) + percent(generator, 15));
@@ -36,7 +36,7 @@ static Node *random_join_key(Generator *generator, NodeList inputs) {
                                           : make_equal_null_safe(cx, a, b);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_field(const Slot *slot, const char *name) {
@@ -49,7 +49,7 @@ static Node *random_field_item(Generator *generator, const Slot *slot, NodeList 
     if (slot->field->is_conjuncts) {
         Node *key = is_free && inputs.count == 2 && percent(generator, 55)
                         ? random_join_key(generator, inputs)
-                        : NULL;
+                        : nullptr;
         return key ? key : random_condition(generator, slot->pattern, scope);
     }
     Want want = {.type = random_type(generator, scope), .scope = scope, .depth = 2};
@@ -61,11 +61,11 @@ static Node *random_field_item(Generator *generator, const Slot *slot, NodeList 
     }
     if (slot->field->first == slot->field->last) {
         want.depth = 1 + percent(generator, 20);
-        return random_of_kind(generator, slot->field->first, NULL, want);
+        return random_of_kind(generator, slot->field->first, nullptr, want);
     }
     bool is_column = want.aliased == NODE_COLUMN && scope.count &&
                      (is_field(slot, "partition") || percent(generator, 60));
-    return random_of_kind(generator, is_column ? NODE_COLUMN : NODE_ALIAS, NULL, want);
+    return random_of_kind(generator, is_column ? NODE_COLUMN : NODE_ALIAS, nullptr, want);
 }
 
 /* An operator lists a column that it passes on only once. */
@@ -80,7 +80,7 @@ static void drop_repeats(Context *cx, Node *draft) {
 /* By all columns, so that a limit above it has one right answer. */
 static Node *totally_sorted(Generator *generator, Node *input) {
     Context *cx = generator->cx;
-    NodeBuilder order = {0};
+    NodeBuilder order = {};
     FOR_EACH(column, plan_output(cx, input)) {
         bool ascending = percent(generator, 70);
         PUSH(cx, order, make_sort_order(cx, column, ascending, percent(generator, 50)));
@@ -153,13 +153,13 @@ enum { COLUMN_KEEPERS = 5, CORE_OPERATORS = 15 };
 
 static Node *free_plan(Generator *generator, Want want) {
     if (want.scope.count && percent(generator, 50)) {
-        return random_operator(generator, NODE_FILTER, NULL,
+        return random_operator(generator, NODE_FILTER, nullptr,
                                (Want){.scope = want.scope, .lined_up = want.lined_up});
     }
     if (want.depth > 0 && percent(generator, 20 + 20 * (size_t)want.depth)) {
         NodeKind kind =
             operators[below(generator, want.lined_up.count ? COLUMN_KEEPERS : CORE_OPERATORS)];
-        return random_operator(generator, kind, NULL, want);
+        return random_operator(generator, kind, nullptr, want);
     }
     Node *table = random_table(generator, want);
     return percent(generator, 12) ? totally_sorted(generator, table) : table;
@@ -251,8 +251,8 @@ static Node *mutated_expression(Generator *generator, const Site *site) {
                  .scope = site_scope(generator->cx, site),
                  .depth = 1,
                  .aliased = NODE_COLUMN};
-    return node->kind == NODE_AGGREGATE_CALL ? random_of_kind(generator, node->kind, NULL, want)
-                                             : random_expression(generator, NULL, want);
+    return node->kind == NODE_AGGREGATE_CALL ? random_of_kind(generator, node->kind, nullptr, want)
+                                             : random_expression(generator, nullptr, want);
 }
 
 static Node *mutated_field(Generator *generator, const Site *site, const FieldSchema *field) {
@@ -260,13 +260,13 @@ static Node *mutated_field(Generator *generator, const Site *site, const FieldSc
     Node *draft = node_draft(cx, site->node);
     if (field->kind == FIELD_ENUM || field->kind == FIELD_BOOL ||
         strcmp(field->name, "count") == 0) {
-        set_plain_field(generator, draft, field, NULL);
+        set_plain_field(generator, draft, field, nullptr);
         return node_finish(cx, draft);
     }
     NodeList items =
         field->kind == FIELD_EXPR && field->is_list ? node_field_nodes(draft, field) : NO_NODES;
     if (field->is_conjuncts && percent(generator, 70)) {
-        NodeList added = NODES(cx, random_condition(generator, NULL, site_scope(cx, site)));
+        NodeList added = NODES(cx, random_condition(generator, nullptr, site_scope(cx, site)));
         *(NodeList *)node_field(draft, field) = percent(generator, 50)
                                                     ? nodes_concat(cx, items, added)
                                                     : nodes_concat(cx, added, items);
@@ -275,7 +275,7 @@ static Node *mutated_field(Generator *generator, const Site *site, const FieldSc
     bool can_shorten = items.count && (field->is_conjuncts || site->node->kind == NODE_AGGREGATE);
     return can_shorten
                ? node_finish(cx, draft_without(cx, draft, field, below(generator, items.count)))
-               : NULL;
+               : nullptr;
 }
 
 static Node *under_random_operator(Generator *generator, Node *plan) {
@@ -286,8 +286,8 @@ static Node *under_random_operator(Generator *generator, Node *plan) {
     case 1:
         return make_limit(cx, (int64_t)below(generator, 3), totally_sorted(generator, plan));
     default:
-        return make_filter(cx, NODES(cx, random_condition(generator, NULL, plan_output(cx, plan))),
-                           plan);
+        return make_filter(
+            cx, NODES(cx, random_condition(generator, nullptr, plan_output(cx, plan))), plan);
     }
 }
 
@@ -296,7 +296,7 @@ Node *mutated(Generator *generator, Node *plan) {
     for (int tries = 0; tries < 8; tries++) {
         const Site *site = sites.items[below(generator, sites.count)];
         const NodeSchema *schema = &node_schemas[site->node->kind];
-        Node *node = NULL;
+        Node *node = nullptr;
         if (site->is_fixed || site->node->kind == NODE_GROUPING_SET ||
             site->node->type.kind == TYPE_VOID) {
             continue;
@@ -308,10 +308,10 @@ Node *mutated(Generator *generator, Node *plan) {
             node = is_plan(site->node) ? under_random_operator(generator, site->node)
                                        : mutated_expression(generator, site);
         }
-        node = node ? site_replace(generator->cx, site, node, NULL) : NULL;
+        node = node ? site_replace(generator->cx, site, node, nullptr) : nullptr;
         if (node && is_runnable(generator->cx, node)) {
             return node;
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -26,10 +26,10 @@ static const Table *table_of(Context *cx, const Node *local, size_t number) {
             (TableColumn){.name = columns.items[i]->column.name, .type = columns.items[i]->type};
     }
     const Table *empty =
-        table_create(cx, NULL, string_format(cx, "t%zu", number), declared, columns.count);
+        table_create(cx, nullptr, string_format(cx, "t%zu", number), declared, columns.count);
     TableWriter *writer = writer_begin(cx, empty);
     FOR_EACH(row, local->local_relation.rows) {
-        Batch batch = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {NULL, 1}};
+        Batch batch = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {nullptr, 1}};
         for (size_t i = 0; i < columns.count; i++) {
             batch.columns[i] =
                 vector_constant(cx, declared[i].type, row->row.values.items[i]->literal.value);
@@ -47,7 +47,7 @@ typedef struct Tables {
 static Node *to_relation(Context *cx, Node *node, void *argument) {
     Tables *tables = argument;
     if (node->kind != NODE_LOCAL_RELATION || !node->local_relation.columns.count) {
-        return NULL;
+        return nullptr;
     }
     NodeList rows = node->local_relation.rows;
     size_t at = 0;
@@ -86,9 +86,9 @@ static double guess_rows(Context *cx, Node *logical) {
 static void fire(Context *cx, void *argument) {
     Firing *firing = argument;
     Node *plan = firing->trial.plan;
-    plan = firing->trial.uses_tables ? node_transform(cx, plan, to_relation, &(Tables){0}) : plan;
+    plan = firing->trial.uses_tables ? node_transform(cx, plan, to_relation, &(Tables){}) : plan;
     Sites sites = sites_of(cx, plan);
-    cx->planner = planner_create(cx, &cx->session->plugins, NULL);
+    cx->planner = planner_create(cx, &cx->session->plugins, nullptr);
     if (firing->trial.estimates) {
         Guesser *guesser = NEW(cx, Guesser);
         *guesser = (Guesser){{"guess", guess_rows}, firing->trial.estimates};
@@ -96,8 +96,8 @@ static void fire(Context *cx, void *argument) {
     }
     for (size_t i = 0; !firing->result && i < (firing->rule->pass ? 1 : sites.count); i++) {
         firing->site = sites.items[i];
-        firing->result =
-            rule_apply(cx, firing->rule, firing->site->node, site_holder(firing->site)->node, NULL);
+        firing->result = rule_apply(cx, firing->rule, firing->site->node,
+                                    site_holder(firing->site)->node, nullptr);
     }
 }
 
@@ -170,7 +170,7 @@ typedef struct Reals {
 } Reals;
 
 static Reals reals_in(Context *cx, Node *plan) {
-    Reals reals = {0};
+    Reals reals = {};
     Sites sites = sites_of(cx, plan);
     for (size_t i = 0; i < sites.count; i++) {
         Node *node = sites.items[i]->node;
@@ -178,7 +178,7 @@ static Reals reals_in(Context *cx, Node *plan) {
         reals.are_grouped |= is_call || node->kind == NODE_AGGREGATE ||
                              node->kind == NODE_DISTINCT || node->kind == NODE_GROUPING_SETS ||
                              is_set_operation(node);
-        ReferenceResult values = {0};
+        ReferenceResult values = {};
         if (is_call && type_is_floating(node->type)) {
             FunctionId id = call_function(node)->id;
             reals.are_summed |= id != AGGREGATE_MIN && id != AGGREGATE_MAX;
@@ -352,13 +352,13 @@ static bool tosses_in_subquery(Context *cx, Node *plan) {
 
 /* A plan that calls rand() has no one result, but each must stay as likely as it was. */
 static Ruling compare_chances(Context *cx, Judgement *judgement) {
-    Possibilities known = {0};
+    Possibilities known = {};
     if (tosses_in_subquery(cx, judgement->before) ||
         !add_possibilities(cx, &known, judgement->before, 0) ||
         !add_possibilities(cx, &known, judgement->after, 1)) {
         return RULING_OPEN;
     }
-    const Possibility *changed = NULL;
+    const Possibility *changed = nullptr;
     for (size_t i = 0; i < known.count; i++) {
         const size_t *ways = known.items[i].ways;
         if (ways[0] != ways[1] && (!changed || !ways[0] || !ways[1])) {
@@ -406,7 +406,7 @@ Judgement judge(Context *cx, const Rule *rule, Trial trial) {
         judgement.fault ? firing.result : site_replace(cx, firing.site, firing.result, around);
     if (!judgement.fault) {
         judgement.fault = judgement.after ? firing_fault(cx, PHASE_OPTIMIZED, judgement.before,
-                                                         judgement.after, NULL)
+                                                         judgement.after, nullptr)
                                           : "It changes the type of the expression around it.";
     }
     if (judgement.fault) {
@@ -418,7 +418,7 @@ Judgement judge(Context *cx, const Rule *rule, Trial trial) {
     } else if (!may_add_errors(cx, matched, firing.result) && !judgement.expected.is_arbitrary) {
         judgement.fault = error_text(cx);
         bool was_hidden =
-            !runs(cx, evaluating_all_operands(cx, judgement.before, NULL), &(ReferenceResult){0});
+            !runs(cx, evaluating_all_operands(cx, judgement.before, nullptr), &(ReferenceResult){});
         judgement.ruling = was_hidden ? RULING_OPEN : RULING_ERROR;
     }
     return judgement;

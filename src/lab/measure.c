@@ -23,8 +23,7 @@ typedef struct DigestSink {
     Digest digest;
 } DigestSink;
 
-static bool add_to_digest(Context *cx, void *sink, const Batch *batch) {
-    (void)cx;
+static bool add_to_digest(Context *, void *sink, const Batch *batch) {
     Digest *digest = &((DigestSink *)sink)->digest;
     for (size_t i = 0; i < batch->selection.count; i++) {
         uint64_t hash = 0;
@@ -54,7 +53,7 @@ bool digests_agree(Digest a, Digest b) {
 /* Ids count by the order in which they first appear. */
 static uint64_t hash_of_plan(Context *cx, Node *plan) {
     const char *text = plan_text(cx, plan);
-    Map numbers = {0};
+    Map numbers = {};
     uint64_t hash = 0;
     for (const char *at = text; *at;) {
         bool is_id = at > text + 3 && isdigit((unsigned char)*at) &&
@@ -89,17 +88,17 @@ static void *keep_watch(void *argument) {
         int64_t wake = clock_nanoseconds() + 20000000;
         if (sem_clockwait(&alarm->stop, CLOCK_MONOTONIC,
                           &(struct timespec){wake / 1000000000, wake % 1000000000}) == 0) {
-            return NULL;
+            return nullptr;
         }
     }
     alarm->rang = true;
-    return NULL;
+    return nullptr;
 }
 
 static void stop_alarm(void *argument) {
     Alarm *alarm = argument;
     sem_post(&alarm->stop);
-    pthread_join(alarm->thread, NULL);
+    pthread_join(alarm->thread, nullptr);
     sem_destroy(&alarm->stop);
 }
 
@@ -108,7 +107,7 @@ static void set_alarm(Context *cx, int64_t nanoseconds) {
     alarm->cancelled = cx->cancelled;
     alarm->deadline = clock_nanoseconds() + nanoseconds;
     sem_init(&alarm->stop, 0, 0);
-    if (pthread_create(&alarm->thread, NULL, keep_watch, alarm) != 0) {
+    if (pthread_create(&alarm->thread, nullptr, keep_watch, alarm) != 0) {
         raise_error(cx, "OUT_OF_MEMORY", "The system has no thread to spare.");
     }
     arena_defer(cx, cx->arena, stop_alarm, alarm);
@@ -184,7 +183,7 @@ Measurement measure_query(Context *cx, Node *parsed, Protocol protocol) {
     Measurement *result = &measuring.result;
     bool succeeded = true;
     for (int i = 0; i < 2 && succeeded; i++) { /* the first also opens the tables */
-        succeeded = take_step(cx, &measuring, describe_plan, NULL);
+        succeeded = take_step(cx, &measuring, describe_plan, nullptr);
     }
     if (!succeeded || (cx->trace && !take_step(cx, &measuring, describe_plan, cx->trace)) ||
         !protocol.runs) {
@@ -194,7 +193,7 @@ Measurement measure_query(Context *cx, Node *parsed, Protocol protocol) {
         return *protocol.same;
     }
     result->ending = ENDING_RAN;
-    while (measuring.round <= protocol.runs && take_step(cx, &measuring, run_once, NULL)) {
+    while (measuring.round <= protocol.runs && take_step(cx, &measuring, run_once, nullptr)) {
         measuring.round++;
     }
     return *result;

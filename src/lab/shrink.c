@@ -53,7 +53,7 @@ static void add_simpler_tables(Context *cx, NodeBuilder *simpler, Node *table) {
         PUSH(cx, *simpler, node_finish(cx, draft));
     }
     for (size_t cell = 0; cell < rows.count * columns.count; cell++) {
-        NodeBuilder values = {0};
+        NodeBuilder values = {};
         add_simple_literals(cx, &values, columns.items[cell % columns.count]->type);
         FOR_EACH(value, node_list(values)) {
             Node *row = rows.items[cell / columns.count];
@@ -88,10 +88,10 @@ static void add_shorter_lists(Context *cx, NodeBuilder *simpler, Node *node) {
 /* A table with the rows that the plan yields. */
 static void add_result_table(Context *cx, void *argument) {
     NodeBuilder *simpler = argument;
-    ReferenceResult result = reference_run_with(cx, simpler->items[0], &(Coins){0});
-    NodeBuilder rows = {0};
+    ReferenceResult result = reference_run_with(cx, simpler->items[0], &(Coins){});
+    NodeBuilder rows = {};
     for (size_t row = 0; row < result.rows.count; row++) {
-        NodeBuilder values = {0};
+        NodeBuilder values = {};
         for (size_t i = 0; i < result.columns.count; i++) {
             PUSH(cx, values,
                  make_literal(cx, result.rows.items[row].values[i], result.columns.items[i]->type));
@@ -104,7 +104,7 @@ static void add_result_table(Context *cx, void *argument) {
 /* The list starts with the node itself. */
 static NodeList simpler_nodes(Context *cx, const Site *site) {
     Node *node = site->node;
-    NodeBuilder simpler = {0};
+    NodeBuilder simpler = {};
     PUSH(cx, simpler, node);
     FOR_EACH(part, is_plan(node) ? node_inputs(cx, node)
                                  : nodes_descendants(cx, node_expressions(cx, node))) {
@@ -156,7 +156,8 @@ static bool shrink_once(Context *cx, Shrinking *shrinking) {
             return true;
         }
         FOR_EACH(node, site->is_fixed ? NO_NODES : simpler_nodes(cx, site)) {
-            if (node != site->node && try_plan(cx, shrinking, site_replace(cx, site, node, NULL))) {
+            if (node != site->node &&
+                try_plan(cx, shrinking, site_replace(cx, site, node, nullptr))) {
                 return true;
             }
         }

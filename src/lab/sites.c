@@ -32,7 +32,7 @@ static void add_sites(Context *cx, Sites *sites, Site place) {
 }
 
 Sites sites_of(Context *cx, Node *plan) {
-    Sites sites = {0};
+    Sites sites = {};
     add_sites(cx, &sites, (Site){.node = plan});
     return sites;
 }
@@ -55,7 +55,7 @@ NodeList site_scope(Context *cx, const Site *site) {
 Node *site_replace(Context *cx, const Site *site, Node *node, const Site *top) {
     for (; site != top && site->parent; site = site->parent) {
         if (!type_equal(node->type, site->node->type)) {
-            return NULL;
+            return nullptr;
         }
         Node *parent = site->parent->node;
         node = node_finish(cx, node_set_child(cx, parent, parent, site->field, site->index, node));
@@ -111,7 +111,7 @@ static bool reads_its_definition(Context *cx, const Site *reference) {
 }
 
 static bool ctes_line_up(Context *cx, Node *plan) {
-    Sites sites = node_contains_kind(plan, NODE_CTE_REFERENCE) ? sites_of(cx, plan) : (Sites){0};
+    Sites sites = node_contains_kind(plan, NODE_CTE_REFERENCE) ? sites_of(cx, plan) : (Sites){};
     for (size_t i = 0; i < sites.count; i++) {
         if (sites.items[i]->node->kind == NODE_CTE_REFERENCE &&
             !reads_its_definition(cx, sites.items[i])) {

@@ -32,7 +32,7 @@ static Map join_hints(Context *cx, Journey *journey) {
         cx->trace ? cx->trace : NEW(cx, Trace); /* the planner keeps its decisions only then */
     journey_advance(cx, journey, PHASE_PHYSICAL);
     const PlanningRecord *record = planning_record(cx);
-    Map hints = {0};
+    Map hints = {};
     for (size_t i = 0; i < record->decisions.count; i++) {
         const Decision *decision = &record->decisions.items[i];
         JoinHint *hint = NEW(cx, JoinHint);
@@ -56,8 +56,7 @@ SqlRequest spark_sql_of(Context *cx, Journey *journey, Phase phase) {
 
 /* ---- Running ---- */
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     return remove(path);
 }
 
@@ -77,7 +76,7 @@ static const char *scratch_folder(Context *cx) {
 static const char *last_lines(Text *text) {
     const char *all = text_string(text);
     const char *start =
-        text->length > QUOTED_BYTES ? strchr(all + text->length - QUOTED_BYTES, '\n') : NULL;
+        text->length > QUOTED_BYTES ? strchr(all + text->length - QUOTED_BYTES, '\n') : nullptr;
     return start ? start + 1 : all;
 }
 
@@ -92,8 +91,8 @@ void spark_run(Context *cx, Journey *journey, const char *master, RowSink *sink)
     const char *driver = installed_path(cx, "share/planlab/spark_driver.py");
     ProgramResult run =
         program_run(cx,
-                    master ? (const char *[]){program, "--master", master, driver, folder, NULL}
-                           : (const char *[]){program, driver, folder, NULL},
+                    master ? (const char *[]){program, "--master", master, driver, folder, nullptr}
+                           : (const char *[]){program, driver, folder, nullptr},
                     "", 0);
     check_cancelled(cx);
     if (!run.found) {

@@ -49,7 +49,7 @@ static void write_rows(Context *cx, const Table *table, IntList ordinals, const 
     ScanCursor *cursor = scan_cursor_create(cx, scan);
     for (size_t morsel = 0; morsel < scan_morsel_count(scan); morsel++) {
         scan_seek(cx, cursor, morsel);
-        for (const Batch *batch = NULL; (batch = scan_next(cx, cursor));) {
+        for (const Batch *batch = nullptr; (batch = scan_next(cx, cursor));) {
             for (size_t nth = 0; nth < batch->selection.count; nth++) {
                 text_add_char(&rows, '[');
                 for (size_t i = 0; i < ordinals.count; i++) {
@@ -87,7 +87,7 @@ static void add_csv_options(Text *text, PlainCsv csv) {
  * treatment as a table in memory. */
 static void add_source(Text *text, const Table *table, IntList ordinals, const char *rows_path) {
     Context *cx = text->cx;
-    PlainCsv csv = {0};
+    PlainCsv csv = {};
     bool is_csv = !table->in_memory && table_is_plain_csv(cx, table, &csv);
     bool is_parquet = !table->in_memory && strcmp(table->format, "parquet") == 0;
     text_format(text,
@@ -173,13 +173,13 @@ static Value value_of(Context *cx, Type type, const json_t *json) {
     }
     char *bytes = allocate(cx, length / 2);
     for (size_t i = 0; i < length / 2; i++) {
-        bytes[i] = (char)strtol((char[]){text[2 * i], text[2 * i + 1], 0}, NULL, 16);
+        bytes[i] = (char)strtol((char[]){text[2 * i], text[2 * i + 1], 0}, nullptr, 16);
     }
     return value_string(string_view(bytes, length / 2));
 }
 
 static Batch read_batch(Context *cx, const char **at, NodeList columns) {
-    Batch batch = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {NULL, 0}};
+    Batch batch = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {nullptr, 0}};
     for (size_t i = 0; i < columns.count; i++) {
         batch.columns[i] = vector_create(cx, columns.items[i]->type);
         batch.columns[i].nulls = NEW_ARRAY(cx, uint8_t, BATCH_ROWS);

@@ -18,7 +18,7 @@ static bool is_name_character(char character) {
 static const char *with_parameter(Context *cx, const char *sql, const char *name,
                                   const char *value) {
     Text text = text_make(cx);
-    ScriptScanner scanner = {0};
+    ScriptScanner scanner = {};
     const char *copied = sql;
     size_t length = strlen(name);
     for (const char *at = sql; (at = strchr(at, ':')); at++) {
@@ -67,7 +67,7 @@ static const char *algorithm_of(Context *cx, Node *plan) {
     text_add(&text, operator_title(cx, plan));
     for (size_t i = 0; i < COUNT_OF(telling); i++) {
         if (node_field_named(plan->kind, telling[i][0])) {
-            notation_add_template(&text, &(Notation){0}, plan, telling[i][1]);
+            notation_add_template(&text, &(Notation){}, plan, telling[i][1]);
         }
     }
     return text_string(&text);
@@ -131,7 +131,7 @@ static size_t winner_for(Context *cx, Arena *lasting, Sweep *sweep, const Journe
     }
     if (index == sweep->winners.count) {
         Diagrams diagrams = diagrams_of(cx, journey, &sweep->style);
-        const char *dot = diagram_of_plan(cx, &diagrams, NULL,
+        const char *dot = diagram_of_plan(cx, &diagrams, nullptr,
                                           &(Panel){.plan = journey->physical, .estimated = true});
         const char *outline = algorithms_of(cx, journey->physical, 0);
         Arena *own = use_arena(cx, lasting);
@@ -149,7 +149,7 @@ static size_t winner_for(Context *cx, Arena *lasting, Sweep *sweep, const Journe
 
 static void visit(Context *cx, Arena *lasting, Sweep *sweep, size_t column, size_t row) {
     Point *point = &sweep->points[row * sweep->x.values.count + column];
-    sweep->filled = NULL;
+    sweep->filled = nullptr;
     const char *sql = take_value(cx, take_value(cx, sweep->sql, &sweep->x, column), &sweep->y, row);
     sweep->filled = sql;
     cx->trace = NEW(cx, Trace);
@@ -186,7 +186,7 @@ void sweep_explore(Context *cx, Sweep *sweep) {
     Settings settings = cx->session->settings;
     bool succeeded = protect(cx, visit_all, sweep);
     Error error = cx->error;
-    cx->trace = NULL;
+    cx->trace = nullptr;
     session_restore(cx, &settings);
     if (succeeded) {
         return;
@@ -196,5 +196,5 @@ void sweep_explore(Context *cx, Sweep *sweep) {
         text_add_char(&place, '\n');
         text_add_caret(&place, sweep->filled, error.span);
     }
-    raise_error_at(cx, (Span){0}, error.class_name, "%s%s", error.message, text_string(&place));
+    raise_error_at(cx, (Span){}, error.class_name, "%s%s", error.message, text_string(&place));
 }

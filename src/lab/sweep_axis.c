@@ -13,14 +13,14 @@ typedef struct End {
     bool is_date, is_whole;
 } End;
 
-static _Noreturn void refuse(Context *cx, const char *text, const char *cause) {
+[[noreturn]] static void refuse(Context *cx, const char *text, const char *cause) {
     raise_error(cx, "INVALID_SWEEP",
                 "Can't vary `%s`: %s. Write NAME=A,B,C or NAME=FROM..TO[:STEPS][:log].", text,
                 cause);
 }
 
 static End parse_end(Context *cx, const char *text, const char *word) {
-    char *rest = NULL;
+    char *rest = nullptr;
     double number = strtod(word, &rest);
     if (rest > word && !*rest && isfinite(number)) {
         return (End){number, false,
@@ -55,10 +55,13 @@ static void add_range(Context *cx, Axis *axis, const char *text, char *range) {
     long steps = DEFAULT_STEPS;
     while (rest) {
         const char *word = strsep(&rest, ":");
-        char *end = NULL;
+        char *end = nullptr;
         if (strcmp(word, "log") == 0) {
             axis->is_logarithmic = true;
-        } else if (steps = strtol(word, &end, 10), *end || steps < 2 || steps > MOST_STEPS) {
+            continue;
+        }
+        steps = strtol(word, &end, 10);
+        if (*end || steps < 2 || steps > MOST_STEPS) {
             refuse(cx, text, string_format(cx, "it takes 2 to %d steps", MOST_STEPS));
         }
     }
@@ -81,7 +84,7 @@ static void add_range(Context *cx, Axis *axis, const char *text, char *range) {
 
 /* Commas within quotes belong to a value. */
 static StringList split_list(Context *cx, const char *text, const char *list) {
-    ARRAY(const char *) values = {0};
+    ARRAY(const char *) values = {};
     const char *start = list;
     bool is_quoted = false;
     for (const char *at = list;; at++) {

@@ -236,7 +236,7 @@ static void add_legend(Canvas *canvas, double top) {
 
 const char *sweep_picture(Context *cx, const Sweep *sweep) {
     Canvas canvas = {text_make(cx), sweep, theme_of(&sweep->style), 0};
-    dot_begin(&canvas.dot, &sweep->style, NULL);
+    dot_begin(&canvas.dot, &sweep->style, nullptr);
     text_add(&canvas.dot, "  graph [layout=nop, splines=line, outputorder=edgesfirst];\n  node "
                           "[width=0, height=0, margin=0];\n");
     add_legend(&canvas, add_map(&canvas));

@@ -59,7 +59,7 @@ static void add_for_people(Text *text, const Sweep *sweep, size_t count) {
 
 /* A point's values, or with no point the header. */
 static void add_record(Text *text, const Sweep *sweep, const Point *point, OutputFormat format) {
-    Point shown = point ? *point : (Point){0};
+    Point shown = point ? *point : (Point){};
     size_t index = point ? (size_t)(point - sweep->points) : 0;
     const struct {
         const char *name, *words;
@@ -68,9 +68,9 @@ static void add_record(Text *text, const Sweep *sweep, const Point *point, Outpu
         {sweep->x.name, sweep->x.values.items[index % sweep->x.values.count], 0},
         {sweep->y.name, sweep->y.values.items[index / sweep->x.values.count], 0},
         {"plan", sweep->winners.items[shown.winner].label, 0},
-        {"cost", NULL, shown.cost},
-        {"rows", NULL, round(shown.rows)},
-        {sweep->runs ? "milliseconds" : NULL, NULL, (double)shown.nanoseconds / 1e6},
+        {"cost", nullptr, shown.cost},
+        {"rows", nullptr, round(shown.rows)},
+        {sweep->runs ? "milliseconds" : nullptr, nullptr, (double)shown.nanoseconds / 1e6},
     };
     text_repeat(text, '{', format == FORMAT_JSON);
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
@@ -93,7 +93,7 @@ void sweep_report(Context *cx, const Sweep *sweep, const Output *output) {
     if (output->format == FORMAT_TABLE) {
         add_for_people(&text, sweep, count);
     } else if (output->format == FORMAT_CSV) {
-        add_record(&text, sweep, NULL, FORMAT_CSV);
+        add_record(&text, sweep, nullptr, FORMAT_CSV);
     }
     for (size_t i = 0; output->format != FORMAT_TABLE && i < count; i++) {
         add_record(&text, sweep, &sweep->points[i], output->format);

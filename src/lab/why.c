@@ -31,7 +31,7 @@ static void advance(Context *cx, void *argument) {
 
 static const char *fate_of_candidate(Context *cx, const Inquiry *inquiry, const Node *logical) {
     if (!inquiry->journey->physical) {
-        return NULL;
+        return nullptr;
     }
     const PlanningRecord *record = planning_record(cx);
     for (size_t i = 0; i < record->decisions.count; i++) {
@@ -57,7 +57,7 @@ static void add_firings(Context *cx, Inquiry *inquiry, const TraceEvent *events,
             Finding finding = {FINDING_FIRED, event->matched, event->holder, event->replacement,
                                .attempt.bindings = event->bindings};
             finding.note =
-                event->rule->is_strategy ? fate_of_candidate(cx, inquiry, event->matched) : NULL;
+                event->rule->is_strategy ? fate_of_candidate(cx, inquiry, event->matched) : nullptr;
             PUSH(cx, findings->list, finding);
         }
     }
@@ -81,11 +81,11 @@ static void try_rule(Context *cx, void *argument) {
 static const Finding *probe_node(Context *cx, Inquiry *inquiry, Node *node, Node *holder) {
     Probe probe = {inquiry->rule, {.node = node, .holder = holder}};
     if (!kinds_contain(&inquiry->roots, node->kind) || !try_to(cx, try_rule, &probe)) {
-        return NULL;
+        return nullptr;
     }
     if (!probe.finding.result) {
         PUSH(cx, inquiry->misses, (TraceMiss){node, holder, probe.finding.attempt});
-        return NULL;
+        return nullptr;
     }
     Finding *finding = NEW(cx, Finding);
     *finding = probe.finding;
@@ -94,7 +94,7 @@ static const Finding *probe_node(Context *cx, Inquiry *inquiry, Node *node, Node
 
 static const Finding *first_match_among(Context *cx, Inquiry *inquiry, NodeList expressions,
                                         Node *holder) {
-    const Finding *found = NULL;
+    const Finding *found = nullptr;
     FOR_EACH(expression, nodes_descendants(cx, expressions)) {
         found = found ? found : probe_node(cx, inquiry, expression, holder);
     }
@@ -104,11 +104,11 @@ static const Finding *first_match_among(Context *cx, Inquiry *inquiry, NodeList 
 /* Successive plans share most of their operators, each of which is searched once. */
 static const Finding *first_match(Context *cx, Inquiry *inquiry, Node *plan) {
     if (!node_contains_any(plan, &inquiry->roots)) {
-        return NULL;
+        return nullptr;
     }
     const Finding *found = map_get(&inquiry->searched, (uintptr_t)plan);
     if (found) {
-        return found == &inquiry->nothing ? NULL : found;
+        return found == &inquiry->nothing ? nullptr : found;
     }
     check_stack(cx);
     found = probe_node(cx, inquiry, plan, plan);
@@ -158,12 +158,12 @@ static void search_history(Context *cx, Inquiry *inquiry) {
     size_t end = end_of_batch(inquiry);
     Node *start = phase == PHASE_ANALYZED    ? journey->parsed
                   : phase == PHASE_OPTIMIZED ? journey->analyzed
-                                             : NULL;
+                                             : nullptr;
 
-    const Finding *match = start ? first_match(cx, inquiry, start) : NULL;
-    const TraceEvent *maker = NULL;
-    const Finding *removed = NULL;
-    const TraceEvent *remover = NULL;
+    const Finding *match = start ? first_match(cx, inquiry, start) : nullptr;
+    const TraceEvent *maker = nullptr;
+    const Finding *removed = nullptr;
+    const TraceEvent *remover = nullptr;
     for (size_t i = 0; i < trace->events.count && !(match && i >= end); i++) {
         const TraceEvent *event = &trace->events.items[i];
         if (event->phase != phase &&
@@ -187,7 +187,7 @@ static void search_history(Context *cx, Inquiry *inquiry) {
         bool is_late = maker && (maker >= trace->events.items + end ||
                                  (maker->batch == inquiry->batch && !maker->batch->fixpoint));
         add_match(cx, inquiry, match, is_late ? FINDING_LATE : FINDING_UNTRIED,
-                  is_late ? maker : NULL);
+                  is_late ? maker : nullptr);
     }
 }
 
@@ -208,7 +208,7 @@ static bool is_listed(const Findings *findings, const TraceMiss *miss) {
 
 /* Those that came furthest. Of the same place in the query, only one is listed for a test. */
 static void add_nearest(Context *cx, Inquiry *inquiry) {
-    Misses misses = {0};
+    Misses misses = {};
     for (size_t i = 0; i < inquiry->trace->misses.count; i++) {
         PUSH(cx, misses, inquiry->trace->misses.items[i]);
     }
@@ -217,7 +217,7 @@ static void add_nearest(Context *cx, Inquiry *inquiry) {
         PUSH(cx, misses, inquiry->misses.items[i]);
     }
     for (int added = 0; added < MOST_MISSES; added++) {
-        const TraceMiss *nearest = NULL;
+        const TraceMiss *nearest = nullptr;
         for (const TraceMiss *miss = misses.items; miss < misses.items + misses.count; miss++) {
             const RuleTest *test = miss->attempt.failed;
             if (test && (!nearest || test->span.start > nearest->attempt.failed->span.start) &&
@@ -231,7 +231,7 @@ static void add_nearest(Context *cx, Inquiry *inquiry) {
         PUSH(cx, inquiry->findings.list,
              (Finding){FINDING_MISSED, nearest->node, nearest->holder, .attempt = nearest->attempt,
                        .note = nearest < misses.items + tried
-                                   ? NULL
+                                   ? nullptr
                                    : "the rule never met this form of it"});
     }
 }
@@ -262,7 +262,7 @@ Findings why_find(Context *cx, Journey *journey, const char *rule_name) {
                        .findings.scheduled = scheduled};
 
     /* A rule of analysis is asked about just when the query fails without it. */
-    const char *failure = NULL;
+    const char *failure = nullptr;
     if (!try_to(cx, advance, &inquiry)) {
         bool is_relevant = journey->analyzed || scheduled->batch->phase == PHASE_ANALYZED;
         if (!is_relevant) {
@@ -273,7 +273,7 @@ Findings why_find(Context *cx, Journey *journey, const char *rule_name) {
     add_firings(cx, &inquiry, trace->events.items, trace->events.count);
     add_firings(cx, &inquiry, trace->proposals.items, trace->proposals.count);
     if (!inquiry.findings.firings) {
-        cx->trace = NULL;
+        cx->trace = nullptr;
         explain_silence(cx, &inquiry);
         cx->trace = trace;
     }

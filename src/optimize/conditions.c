@@ -41,7 +41,7 @@ static void add_disjuncts(Context *cx, NodeBuilder *found, Node *cond) {
 }
 
 NodeList conds_disjuncts(Context *cx, Node *cond) {
-    NodeBuilder found = {0};
+    NodeBuilder found = {};
     add_disjuncts(cx, &found, cond);
     return node_list(found);
 }
@@ -58,14 +58,14 @@ static bool equates_columns(const Node *cond) {
 
 /* `column`, and then each column that a chain of equalities ties to it. */
 static NodeList equal_columns(Context *cx, Node *column, NodeList equalities) {
-    NodeBuilder found = {0};
+    NodeBuilder found = {};
     PUSH(cx, found, column);
     for (size_t i = 0; i < found.count; i++) {
         FOR_EACH(equality, equalities) {
             Node *left = equality->comparison.left;
             Node *right = equality->comparison.right;
             int64_t id = found.items[i]->column.id;
-            Node *other = left->column.id == id ? right : right->column.id == id ? left : NULL;
+            Node *other = left->column.id == id ? right : right->column.id == id ? left : nullptr;
             if (other && column_position(node_list(found), other->column.id) < 0) {
                 PUSH(cx, found, other);
             }
@@ -92,16 +92,16 @@ static bool any_implies(Context *cx, NodeList facts, Node *cond) {
 }
 
 NodeList conds_carried_over(Context *cx, NodeList facts, Node *side) {
-    NodeBuilder equalities = {0};
-    ColumnSet equated = {0};
+    NodeBuilder equalities = {};
+    ColumnSet equated = {};
     FOR_EACH(fact, facts) {
         if (equates_columns(fact)) {
             PUSH(cx, equalities, fact);
             expr_refs_add(cx, &equated, fact);
         }
     }
-    NodeBuilder carried = {0};
-    Map tried = {0}; /* what came of one fact can only lead to the same again */
+    NodeBuilder carried = {};
+    Map tried = {}; /* what came of one fact can only lead to the same again */
     FOR_EACH(fact, facts) {
         if (equates_columns(fact) || !deterministic(fact) || can_fail(fact) ||
             fact->size > LARGEST_CARRIED || map_get(&tried, node_hash(fact)) ||

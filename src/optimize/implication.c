@@ -20,8 +20,8 @@ typedef struct Values {
 
 static Values values_of(Node *cond) {
     Values values = {.form = VALUES_LISTED};
-    if (cond->kind == NODE_NOT && cond->not .child->kind != NODE_NOT) {
-        values = values_of(cond->not .child);
+    if (cond->kind == NODE_NOT && cond->not.child->kind != NODE_NOT) {
+        values = values_of(cond->not.child);
         values.form = values.form == VALUES_LISTED ? VALUES_UNLISTED : VALUES_UNKNOWN;
         return values;
     }
@@ -108,19 +108,19 @@ static Values complement(Values values) {
 
 /* The expression that a condition tests, if it has a form that `values_of` may know. */
 static Node *subject_of(Node *cond) {
-    cond = cond->kind == NODE_NOT ? cond->not .child : cond;
+    cond = cond->kind == NODE_NOT ? cond->not.child : cond;
     if (is_comparison(cond)) {
         return cond->comparison.left;
     }
     return cond->kind == NODE_IN       ? cond->in.child
            : cond->kind == NODE_IN_SET ? cond->in_set.child
-                                       : NULL;
+                                       : nullptr;
 }
 
 /* Whether no value for which `a` is true makes `b` come out as `outcome`. */
 static bool never_both(Node *a, Node *b, bool outcome) {
     Node *subject = subject_of(a);
-    Node *other = subject ? subject_of(b) : NULL;
+    Node *other = subject ? subject_of(b) : nullptr;
     if (!other || !node_equal(subject, other) || !deterministic(subject)) {
         return false;
     }
@@ -133,8 +133,7 @@ static bool never_both(Node *a, Node *b, bool outcome) {
     return disjoint(&ours, &theirs);
 }
 
-bool cond_implies(Context *cx, Node *a, Node *b) {
-    (void)cx;
+bool cond_implies(Context *, Node *a, Node *b) {
     return (node_equal(a, b) && deterministic(a)) || never_both(a, b, false);
 }
 

@@ -35,16 +35,16 @@ static Node *recorded(Context *cx, const TableSlice *slice, const Node *call) {
     int64_t ordinal =
         column_position(slice->columns, call->aggregate_call.args.items[0]->column.id);
     if (ordinal < 0) {
-        return NULL;
+        return nullptr;
     }
     Extremes extremes = slice_extremes(cx, slice, (size_t)ordinal);
     FunctionId id = call->aggregate_call.function->id;
     if (id == AGGREGATE_COUNT) {
         Value count = value_integer(extremes.rows - extremes.nulls);
-        return extremes.nulls < 0 ? NULL : make_literal(cx, count, call->type);
+        return extremes.nulls < 0 ? nullptr : make_literal(cx, count, call->type);
     }
     Value value = id == AGGREGATE_MIN ? extremes.min : extremes.max;
-    return extremes.exact ? make_literal(cx, value, call->type) : NULL;
+    return extremes.exact ? make_literal(cx, value, call->type) : nullptr;
 }
 
 NodeList metadata_answers(Context *cx, NodeList aggs, NodeList conds, Node *relation) {
@@ -57,8 +57,8 @@ NodeList metadata_answers(Context *cx, NodeList aggs, NodeList conds, Node *rela
             return NO_NODES;
         }
     }
-    TableSlice slice = {table, relation->relation.columns, NULL, conds};
-    NodeBuilder values = {0};
+    TableSlice slice = {table, relation->relation.columns, nullptr, conds};
+    NodeBuilder values = {};
     FOR_EACH(alias, aggs) {
         Node *value = recorded(cx, &slice, alias->alias.child);
         if (!value) {

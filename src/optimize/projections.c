@@ -27,7 +27,7 @@ NodeList projection_define(Context *cx, NodeList names, NodeList values) {
 }
 
 static NodeList aliases_among(Context *cx, NodeList exprs) {
-    NodeBuilder aliases = {0};
+    NodeBuilder aliases = {};
     FOR_EACH(expr, exprs) {
         if (expr->kind == NODE_ALIAS) {
             PUSH(cx, aliases, expr);
@@ -93,8 +93,8 @@ bool projection_inlines_freely(Context *cx, NodeList exprs, NodeList definitions
 
 /* A plain Column keeps its place, since another can't take over its id. */
 NodeList projection_repeats(Context *cx, NodeList exprs) {
-    Map first = {0};
-    NodeBuilder repeats = {0};
+    Map first = {};
+    NodeBuilder repeats = {};
     FOR_EACH(named, exprs) {
         Node *definition = definition_of(named);
         Node *earlier = map_get(&first, node_hash(definition));
@@ -172,9 +172,9 @@ static void count_parts(Context *cx, Parts *parts, Node *node, bool always_runs)
 }
 
 NodeList projection_repeated_parts(Context *cx, NodeList exprs) {
-    Parts parts = {0};
+    Parts parts = {};
     FOR_EACH(expr, exprs) { count_parts(cx, &parts, expr, true); }
-    NodeBuilder repeated = {0};
+    NodeBuilder repeated = {};
     for (size_t i = 0; i < parts.in_order.count; i++) {
         const Part *part = parts.in_order.items[i];
         if (part->occurrences > 1 && (part->always_runs || !can_fail(part->expr))) {
@@ -193,7 +193,7 @@ static Node *use_definition(Context *cx, Node *node, void *by_hash) {
 }
 
 Node *projection_factor(Context *cx, Node *plan, NodeList definitions) {
-    Map by_hash = {0};
+    Map by_hash = {};
     FOR_EACH(alias, aliases_among(cx, definitions)) {
         map_put(cx, &by_hash, node_hash(alias->alias.child), alias);
     }

@@ -22,7 +22,7 @@ static Node *first_twin(Context *cx, Node *node, void *by_hash) {
         return node;
     }
     if (!is_subquery(node)) {
-        return NULL;
+        return nullptr;
     }
     node = node_transform_expressions(cx, node, first_twin, by_hash);
     if (!deterministic(node)) {
@@ -37,5 +37,5 @@ static Node *first_twin(Context *cx, Node *node, void *by_hash) {
 }
 
 Node *subqueries_merge_twins(Context *cx, Node *plan) {
-    return node_transform_expressions(cx, plan, first_twin, &(Map){0});
+    return node_transform_expressions(cx, plan, first_twin, &(Map){});
 }

@@ -16,7 +16,7 @@ typedef struct Forest {
 
 /* Joins the two trees whose result is smallest. */
 static bool join_best_pair(JoinGraph *graph, Forest *forest, bool may_cross) {
-    const JoinTree *best = NULL;
+    const JoinTree *best = nullptr;
     size_t best_i = 0;
     size_t best_j = 0;
     for (size_t i = 0; i < forest->count; i++) {
@@ -25,7 +25,7 @@ static bool join_best_pair(JoinGraph *graph, Forest *forest, bool may_cross) {
             const JoinTree *b = forest->trees[j];
             const JoinTree *joined = may_cross                      ? join_graph_cross(graph, a, b)
                                      : a->neighbours & b->relations ? join_graph_join(graph, a, b)
-                                                                    : NULL;
+                                                                    : nullptr;
             if (joined && (!best || joined->rows < best->rows ||
                            (joined->rows == best->rows && joined->cost < best->cost))) {
                 best = joined;
@@ -38,7 +38,7 @@ static bool join_best_pair(JoinGraph *graph, Forest *forest, bool may_cross) {
         forest->trees[best_i] = best;
         forest->trees[best_j] = forest->trees[--forest->count];
     }
-    return best != NULL;
+    return best != nullptr;
 }
 
 /* The relations that conditions connect with this one. */
@@ -59,7 +59,7 @@ static const JoinTree *order_greedily(JoinGraph *graph) {
     for (RelationSet rest = all_relations(graph); rest;) {
         RelationSet part = component_of(graph, first_relation(rest));
         const JoinTree *finished =
-            join_graph_budget(graph) > 0 ? join_graph_best(graph, part) : NULL;
+            join_graph_budget(graph) > 0 ? join_graph_best(graph, part) : nullptr;
         rest &= ~part;
         for (; part; part = finished ? 0 : part & (part - 1)) {
             forest.trees[forest.count++] =
@@ -182,7 +182,7 @@ static bool search_dphyp(JoinGraph *graph, double share) {
 }
 
 static const JoinTree *order_by_dphyp(JoinGraph *graph) {
-    return search_dphyp(graph, 1) ? join_graph_best(graph, all_relations(graph)) : NULL;
+    return search_dphyp(graph, 1) ? join_graph_best(graph, all_relations(graph)) : nullptr;
 }
 
 const JoinEnumerator dphyp_enumerator = {"dphyp", order_by_dphyp};
@@ -213,7 +213,7 @@ const JoinEnumerator bounded_enumerator = {"bounded", order_bounded};
 /* ---- Left-deep dynamic programming, as in System R ---- */
 
 static const JoinTree *order_left_deep(JoinGraph *graph) {
-    ARRAY(const JoinTree *) queue = {0};
+    ARRAY(const JoinTree *) queue = {};
     for (size_t i = 0; i < join_graph_size(graph); i++) {
         PUSH(graph->cx, queue, join_graph_relation(graph, i));
     }
@@ -222,7 +222,7 @@ static const JoinTree *order_left_deep(JoinGraph *graph) {
         const JoinTree *tree = queue.items[next];
         for (RelationSet rest = tree->neighbours; rest; rest &= rest - 1) {
             const JoinTree *relation = join_graph_relation(graph, first_relation(rest));
-            bool known = join_graph_best(graph, tree->relations | relation->relations) != NULL;
+            bool known = join_graph_best(graph, tree->relations | relation->relations) != nullptr;
             const JoinTree *joined = join_graph_join(graph, tree, relation);
             if (joined && !known) {
                 PUSH(graph->cx, queue, joined);
@@ -230,7 +230,7 @@ static const JoinTree *order_left_deep(JoinGraph *graph) {
         }
         check_cancelled(graph->cx);
         if (join_graph_budget(graph) <= 0) {
-            return NULL;
+            return nullptr;
         }
     }
     return join_graph_best(graph, all_relations(graph));
@@ -244,7 +244,7 @@ const JoinEnumerator left_deep_enumerator = {"left-deep", order_left_deep};
 static const JoinTree *order_as_written(JoinGraph *graph) {
     const JoinTree *tree = join_graph_relation(graph, 0);
     for (size_t joined = 1; tree && joined < join_graph_size(graph); joined++) {
-        const JoinTree *next = NULL;
+        const JoinTree *next = nullptr;
         for (RelationSet rest = tree->neighbours; rest && !next; rest &= rest - 1) {
             next = join_graph_join(graph, tree, join_graph_relation(graph, first_relation(rest)));
         }

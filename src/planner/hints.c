@@ -72,5 +72,5 @@ Rank hint_rank(const HintKind hints[2], const Operation *operation) {
         !loops_over_equality(operation->node)) {
         return (Rank){-1, "a hint asks for it"};
     }
-    return (Rank){0, NULL};
+    return (Rank){0, nullptr};
 }

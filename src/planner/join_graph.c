@@ -32,7 +32,7 @@ typedef struct Extraction {
 
 static RelationSet add_relation(Context *cx, Extraction *extraction, Node *plan) {
     JoinGraph *graph = extraction->graph;
-    PUSH(cx, graph->relations, extraction->prepare(cx, plan, NULL));
+    PUSH(cx, graph->relations, extraction->prepare(cx, plan, nullptr));
     PUSH(cx, graph->written, plan);
     PUSH(cx, graph->outputs, plan_output_set(cx, plan));
     return relation_bit(graph->relations.count - 1);
@@ -157,13 +157,13 @@ static KeyClass *class_of(JoinGraph *graph, Node *column) {
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Makes the equality part of a class, unless that would give the class two columns of one relation:
  * no join of the tree would compare those. */
 static bool absorb(Context *cx, JoinGraph *graph, const JoinEdge *edge) {
-    Node *cond = edge->conds.count ? edge->conds.items[0] : NULL;
+    Node *cond = edge->conds.count ? edge->conds.items[0] : nullptr;
     if (!edge->hashable || (edge->uses & graph->dependents) || cond->kind != NODE_EQUAL_TO ||
         cond->comparison.left->kind != NODE_COLUMN || cond->comparison.right->kind != NODE_COLUMN) {
         return false;
@@ -180,7 +180,7 @@ static bool absorb(Context *cx, JoinGraph *graph, const JoinEdge *edge) {
         return classes[0] == classes[1];
     }
     if (!classes[0] && !classes[1]) {
-        PUSH(cx, graph->classes, (KeyClass){0});
+        PUSH(cx, graph->classes, (KeyClass){});
     }
     KeyClass *into = classes[0]   ? classes[0]
                      : classes[1] ? classes[1]
@@ -248,7 +248,7 @@ static double class_selectivity(const KeyClass *class, RelationSet left, Relatio
 static void add_composite(Context *cx, JoinGraph *graph, RelationSet a, RelationSet b) {
     double product = 1;
     double least = 1;
-    const KeyClass *last = NULL;
+    const KeyClass *last = nullptr;
     for (size_t i = 0; i < graph->classes.count; i++) {
         const KeyClass *class = &graph->classes.items[i];
         if ((class->relations & a) && (class->relations & b)) {

@@ -41,7 +41,7 @@ void join_graph_start_memo(JoinGraph *graph) {
     graph->most_pairs = cx->settings->join_order_budget;
     graph->slack = INFINITY;
     graph->leaves = NEW_ARRAY(cx, JoinEntry, count);
-    graph->by_set = count <= INDEXED_RELATIONS ? NEW_ARRAY(cx, JoinEntry *, 1U << count) : NULL;
+    graph->by_set = count <= INDEXED_RELATIONS ? NEW_ARRAY(cx, JoinEntry *, 1U << count) : nullptr;
     for (size_t i = 0; i < count; i++) {
         JoinEntry *leaf = &graph->leaves[i];
         RelationSet bit = relation_bit(i);
@@ -70,13 +70,13 @@ void join_graph_start_memo(JoinGraph *graph) {
 size_t join_graph_size(const JoinGraph *graph) { return graph->relations.count; }
 
 const JoinTree *join_graph_relation(const JoinGraph *graph, size_t index) {
-    return index < graph->relations.count ? &graph->leaves[index].tree : NULL;
+    return index < graph->relations.count ? &graph->leaves[index].tree : nullptr;
 }
 
 const JoinTree *join_graph_best(const JoinGraph *graph, RelationSet relations) {
     bool exists = !graph->by_set || !(relations >> graph->relations.count);
-    const JoinEntry *entry = exists ? find_entry(graph, relations) : NULL;
-    return entry && entry->tree.cost - entry->floor <= graph->slack ? &entry->tree : NULL;
+    const JoinEntry *entry = exists ? find_entry(graph, relations) : nullptr;
+    return entry && entry->tree.cost - entry->floor <= graph->slack ? &entry->tree : nullptr;
 }
 
 double join_graph_bound(JoinGraph *graph, const JoinTree *whole) {
@@ -123,7 +123,7 @@ static Junction junction_of(const JoinGraph *graph, const JoinEntry *left, const
             }
         }
     }
-    junction.sound = !is_dependent(graph, a) && dependent == (junction.dependent != NULL);
+    junction.sound = !is_dependent(graph, a) && dependent == (junction.dependent != nullptr);
     return junction;
 }
 
@@ -143,7 +143,7 @@ static double entry_rows(JoinGraph *graph, const JoinEntry *entry, const Junctio
 static const JoinTree *try_join(JoinGraph *graph, const JoinTree *a, const JoinTree *b,
                                 bool may_cross) {
     if (!a || !b || (a->relations & b->relations)) {
-        return NULL;
+        return nullptr;
     }
     graph->pairs++;
     bool swap = !is_dependent(graph, b->relations) &&
@@ -152,7 +152,7 @@ static const JoinTree *try_join(JoinGraph *graph, const JoinTree *a, const JoinT
     const JoinEntry *right = (const JoinEntry *)(swap ? a : b);
     Junction junction = junction_of(graph, left, right);
     if (!junction.sound || !(junction.connected || may_cross)) {
-        return NULL;
+        return nullptr;
     }
     RelationSet set = a->relations | b->relations;
     JoinEntry *entry = find_entry(graph, set);
@@ -195,12 +195,12 @@ const JoinTree *join_graph_cross(JoinGraph *graph, const JoinTree *a, const Join
 
 /* Of the largest relation, which a runtime filter from the other side helps most. */
 static Node *key_column(const KeyClass *class, RelationSet set) {
-    const KeyMember *best = NULL;
+    const KeyMember *best = nullptr;
     for (size_t i = 0; i < class->members.count; i++) {
         const KeyMember *member = &class->members.items[i];
         best = (member->relation & set) && (!best || member->rows > best->rows) ? member : best;
     }
-    return best ? best->column : NULL;
+    return best ? best->column : nullptr;
 }
 
 Node *join_graph_plan(JoinGraph *graph, const JoinTree *tree) {
@@ -210,14 +210,14 @@ Node *join_graph_plan(JoinGraph *graph, const JoinTree *tree) {
     }
     RelationSet a = tree->left->relations;
     RelationSet b = tree->right->relations;
-    NodeBuilder conds = {0};
+    NodeBuilder conds = {};
     for (size_t i = 0; i < graph->classes.count; i++) {
         const KeyClass *class = &graph->classes.items[i];
         if ((class->relations & a) && (class->relations & b)) {
             PUSH(cx, conds, make_equal_to(cx, key_column(class, a), key_column(class, b)));
         }
     }
-    const JoinEdge *dependent = NULL;
+    const JoinEdge *dependent = nullptr;
     for (size_t i = 0; i < graph->edges.count; i++) {
         const JoinEdge *edge = &graph->edges.items[i];
         if (runs_at(edge, a, b) && edge->dependent) {

@@ -31,7 +31,7 @@ NodeList operator_needs(Context *cx, Node *node) {
     needs = nodes_copy(cx, needs.items, needs.count);
     for (size_t i = 0; i < needs.count; i++) {
         if (!spread_matters(cx, needs.items[i]) && needs.items[i]->need.order.count == 0) {
-            needs.items[i] = NULL;
+            needs.items[i] = nullptr;
         }
     }
     return needs;

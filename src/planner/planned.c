@@ -31,7 +31,7 @@ Operation operation_of(Node *node, PlanSize output, const PlanSize *inputs, size
 double operation_cost(Context *cx, const Operation *operation) {
     double cost = cx->planner->model->cost(cx, operation);
     if (!(cost >= 0)) {
-        raise_error_at(cx, (Span){0}, "INVALID_COST", "The cost model %s gave %s the cost %g.",
+        raise_error_at(cx, (Span){}, "INVALID_COST", "The cost model %s gave %s the cost %g.",
                        cx->planner->model->name, node_schemas[operation->kind].name, cost);
     }
     return cost;

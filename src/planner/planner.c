@@ -30,7 +30,7 @@ static const void *find_part(Context *cx, const char *what, const char *name, Pl
         const void *part = i < built_in_count ? built_in[i] : loaded.items[i - built_in_count];
         text_format(&known, "%s%s", i ? ", " : "", name_of(part));
     }
-    raise_error_at(cx, (Span){0}, "INVALID_CONF_VALUE", "There is no %s `%s`. Choose from: %s.",
+    raise_error_at(cx, (Span){}, "INVALID_CONF_VALUE", "There is no %s `%s`. Choose from: %s.",
                    what, name, text_string(&known));
 }
 
@@ -122,7 +122,7 @@ static const Estimator rough_estimator = {"rough", rough_rows};
 Node *plan_physical(Context *cx, Node *optimized) {
     Planner *planner = cx->planner;
     if (node_contains_subquery(optimized)) {
-        raise_error_at(cx, (Span){0}, "NO_STRATEGY",
+        raise_error_at(cx, (Span){}, "NO_STRATEGY",
                        "No strategy plans a subquery. A rule that makes one must run no later than "
                        "the batch Unnesting, which turns it into a join.");
     }
@@ -136,7 +136,7 @@ Node *plan_physical(Context *cx, Node *optimized) {
     if (cx->trace) {
         search_record(cx, optimized);
     }
-    Node *physical = rewrite_phase(cx, PHASE_PHYSICAL, unshare_exchanges(cx, chosen, &(Map){0}));
+    Node *physical = rewrite_phase(cx, PHASE_PHYSICAL, unshare_exchanges(cx, chosen, &(Map){}));
     planned_carry_over(cx, chosen, physical);
     planner->postponed.physical = physical;
     /* Only at an exchange can a plan change. */
@@ -148,8 +148,8 @@ Estimate plan_estimate(Context *cx, Node *plan) {
     Planner *planner = cx->planner;
     Node *postponed = planner->postponed.logical;
     if (postponed) {
-        planner->postponed.logical = NULL;
-        planner->groups = planner->planned = (Map){0};
+        planner->postponed.logical = nullptr;
+        planner->groups = planner->planned = (Map){};
         cx->estimation = planner->postponed.estimation;
         planner_survey(cx, postponed);
         planned_carry_over(cx, search_best(cx, postponed)->node, planner->postponed.physical);

@@ -40,7 +40,7 @@ static JoinGraphRecord describe(Context *cx, const JoinGraph *graph) {
 
 /* Relations that share a column can't be told apart by what a condition names. */
 static bool outputs_are_disjoint(Context *cx, const JoinGraph *graph) {
-    ColumnSet seen = {0};
+    ColumnSet seen = {};
     for (size_t i = 0; i < graph->outputs.count; i++) {
         if (column_set_overlaps(seen, graph->outputs.items[i])) {
             return false;
@@ -61,7 +61,7 @@ static Node *order_block(Context *cx, JoinGraph *graph, JoinGraphRecord *record)
     record->enumerator = enumerator->name;
     if (graph->relations.count < 3 || !outputs_are_disjoint(cx, graph) ||
         (enumerator == &as_written_enumerator && !graph->has_cross_product)) {
-        return NULL;
+        return nullptr;
     }
     join_graph_estimate(graph);
     const JoinTree *tree = enumerator->order(graph);
@@ -70,7 +70,7 @@ static Node *order_block(Context *cx, JoinGraph *graph, JoinGraphRecord *record)
         tree = greedy_enumerator.order(graph);
     }
     record->pairs = graph->pairs;
-    return is_whole(graph, tree) ? join_graph_plan(graph, tree) : NULL;
+    return is_whole(graph, tree) ? join_graph_plan(graph, tree) : nullptr;
 }
 
 /* The block as written, over its relations as they have been reordered within. */
@@ -99,7 +99,7 @@ static Node *reorder_below(Context *cx, Node *plan, void *unused) {
         return node_map_inputs(cx, plan, reorder_below, unused);
     }
     JoinGraph *graph = join_graph_extract(cx, plan, reorder_below);
-    JoinGraphRecord record = cx->trace ? describe(cx, graph) : (JoinGraphRecord){0};
+    JoinGraphRecord record = cx->trace ? describe(cx, graph) : (JoinGraphRecord){};
     Node *ordered = order_block(cx, graph, &record);
     NodeList columns = plan_output(cx, plan);
     if (!ordered || node_equal(ordered, plan)) {
@@ -120,5 +120,5 @@ Node *reorder_joins(Context *cx, Node *root) {
         return root;
     }
     planner_survey(cx, root);
-    return reorder_below(cx, root, NULL);
+    return reorder_below(cx, root, nullptr);
 }

@@ -38,7 +38,7 @@ static Node *as_running(Context *cx, Node *physical) {
 /* The logical join that a physical one runs, over these inputs; NULL for any other operator. */
 static Node *logical_join(Context *cx, Node *join, NodeList inputs) {
     if (!is_hash_join(join) && join->kind != NODE_SORT_MERGE_JOIN) {
-        return NULL;
+        return nullptr;
     }
     JoinKind kind = is_hash_join(join) ? join->hash_join.kind : join->sort_merge_join.kind;
     return make_join(cx, kind, node_expressions(cx, join), as_running(cx, inputs.items[0]),
@@ -72,9 +72,9 @@ static Planned *choose_again(Context *cx, Node *join, NodeList inputs, PlanSize 
                              Revision *revision) {
     const FinishedStage *latest = revision->latest;
     bool open = !planned_of(cx, join)->hinted && calls_for_choice(cx, inputs, latest);
-    Node *logical = open ? logical_join(cx, join, inputs) : NULL;
+    Node *logical = open ? logical_join(cx, join, inputs) : nullptr;
     if (!logical) {
-        return NULL;
+        return nullptr;
     }
     search_set_size(cx, logical, size);
     const Settings *settings = cx->settings;
@@ -91,7 +91,7 @@ static Planned *choose_again(Context *cx, Node *join, NodeList inputs, PlanSize 
     const char *before = join_title(cx, join);
     const char *after = join_title(cx, chosen->node);
     if (strcmp(before, after) == 0) {
-        return NULL;
+        return nullptr;
     }
     PlanSize expected = planned_of(cx, latest->exchange)->size;
     PUSH(cx, revision->changes,
@@ -117,7 +117,7 @@ static Planned *revise_operator(Context *cx, Node *plan, NodeList revised, Revis
         before += planned_of(cx, inputs.items[i])->size.rows;
         after += planned_of(cx, revised.items[i])->size.rows;
         cost -= planned_of(cx, inputs.items[i])->cost;
-        bare.items[i] = without_need(revised.items[i], i < needs.count ? needs.items[i] : NULL);
+        bare.items[i] = without_need(revised.items[i], i < needs.count ? needs.items[i] : nullptr);
     }
     PlanSize size = old->size;
     if (is_exchange(plan) || plan->kind == NODE_SORT_EXEC) {
@@ -149,7 +149,7 @@ static Planned *revise(Context *cx, Node *plan, Revision *revision) {
         return as_stage(cx, stage);
     }
     NodeList inputs = is_query_stage(plan) ? NO_NODES : node_inputs(cx, plan);
-    NodeBuilder revised = {0};
+    NodeBuilder revised = {};
     bool changed = false;
     FOR_EACH(input, inputs) {
         PUSH(cx, revised, revise(cx, input, revision)->node);
@@ -167,8 +167,8 @@ Node *revise_plan(Context *cx, Node *plan, Revision *revision) {
     bool surprising = rows >= FEW_ROWS && rows >= SURPRISE * planned_of(cx, exchange)->size.rows;
     /* A join is shuffled there only because a side seemed too large for the user's threshold. */
     if (!surprising && exchange->kind != NODE_HASH_EXCHANGE) {
-        return NULL;
+        return nullptr;
     }
     Node *revised = revise(cx, plan, revision)->node;
-    return revision->changes.count ? revised : NULL;
+    return revision->changes.count ? revised : nullptr;
 }

@@ -81,7 +81,7 @@ static Node *share(Context *cx, Node *plan, void *argument) {
 }
 
 Node *reuse_exchanges(Context *cx, Node *root) {
-    Reuse reuse = {0};
+    Reuse reuse = {};
     if (cx->settings->exchange_reuse && cx->planner &&
         (cx->planner->model->cluster || node_contains_kind(root, NODE_HASH_AGGREGATE) ||
          node_contains_kind(root, NODE_HASH_EXCHANGE))) {

@@ -115,8 +115,8 @@ static PlanSize inner_size(Context *cx, Group *group, const Step *step) {
 static void add_rank(Context *cx, Proposal *proposal, const Operation *operation,
                      const HintKind hints[2]) {
     const CostModel *model = cx->planner->model;
-    Rank rank = model->rank ? model->rank(cx, operation) : (Rank){0, NULL};
-    Rank hinted = hints[0] || hints[1] ? hint_rank(hints, operation) : (Rank){0, NULL};
+    Rank rank = model->rank ? model->rank(cx, operation) : (Rank){0, nullptr};
+    Rank hinted = hints[0] || hints[1] ? hint_rank(hints, operation) : (Rank){0, nullptr};
     if (hinted.rank < 0 && rank.rank <= RANK_BARRED) {
         rank = hinted;
         proposal->hinted = true;
@@ -138,7 +138,7 @@ static void cost_step(Context *cx, Group *group, Proposal *proposal, Step *step,
             raise_error(cx, "INVALID_STRATEGY", "The strategy %s plans an operator by itself.",
                         proposal->strategy->name);
         }
-        proposal->least_cost += choose(cx, step->group, NULL)->plan->cost;
+        proposal->least_cost += choose(cx, step->group, nullptr)->plan->cost;
         return;
     }
     if (!is_physical(node) || node->kind == NODE_ANY_OF) {
@@ -202,8 +202,8 @@ static void explore(Context *cx, Group *group) {
     RuleList strategies = strategies_for(cx, logical->kind);
     for (size_t i = 0; i < strategies.count; i++) {
         const Rule *strategy = strategies.items[i];
-        Attempt *attempt = cx->trace ? NEW(cx, Attempt) : NULL;
-        Node *plan = rule_apply(cx, strategy, logical, NULL, attempt);
+        Attempt *attempt = cx->trace ? NEW(cx, Attempt) : nullptr;
+        Node *plan = rule_apply(cx, strategy, logical, nullptr, attempt);
         if (plan) {
             NodeList plans =
                 plan->kind == NODE_ANY_OF ? plan->any_of.candidates : (NodeList){&plan, 1};
@@ -240,11 +240,11 @@ static Planned *build(Context *cx, Step *step, Node *wish) {
     double cost = step->cost;
     for (size_t i = 0; i < inputs.count; i++) {
         Step *input = &step->inputs[i];
-        Node *need = i < needs.count ? needs.items[i] : NULL;
+        Node *need = i < needs.count ? needs.items[i] : nullptr;
         Node *asked = passes_on ? wish : need;
         if (asked && (asked->need.spread == SPREAD_BROADCAST ||
                       (passes_on && !expr_bound_by(cx, node_children(cx, asked), input->node)))) {
-            asked = NULL;
+            asked = nullptr;
         }
         const Planned *plan = meet_need(cx, build(cx, input, asked), need);
         inputs.items[i] = plan->node;
@@ -307,7 +307,7 @@ static const Choice *choose(Context *cx, Group *group, Node *need) {
 }
 
 Planned *search_best(Context *cx, Node *logical) {
-    return choose(cx, group_of(cx, logical), NULL)->plan;
+    return choose(cx, group_of(cx, logical), nullptr)->plan;
 }
 
 /* ---- The record ---- */
@@ -391,4 +391,4 @@ static void record_group(Context *cx, Group *group, Node *need) {
     record_inputs(cx, &choice->proposal->top);
 }
 
-void search_record(Context *cx, Node *logical) { record_group(cx, group_of(cx, logical), NULL); }
+void search_record(Context *cx, Node *logical) { record_group(cx, group_of(cx, logical), nullptr); }

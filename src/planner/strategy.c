@@ -8,7 +8,7 @@
 static Estimate estimate_of(Context *cx, Node *plan) {
     if (!cx->planner || !node_resolved(plan)) {
         rewrite_decline(cx);
-        return (Estimate){0};
+        return (Estimate){};
     }
     return plan_estimate(cx, plan->kind == NODE_PLAN_LATER ? plan->plan_later.logical : plan);
 }
@@ -27,13 +27,9 @@ bool strategy_users_plan_scans(Context *cx) {
     return users_plan(cx, NODE_RELATION) || users_plan(cx, NODE_FILTER);
 }
 
-bool strategy_in_memory(Context *cx, const Table *table) {
-    (void)cx;
-    return table->in_memory;
-}
+bool strategy_in_memory(Context *, const Table *table) { return table->in_memory; }
 
-NodeList strategy_partition_columns(Context *cx, Node *relation) {
-    (void)cx;
+NodeList strategy_partition_columns(Context *, Node *relation) {
     NodeList columns = relation->relation.columns;
     size_t first = columns.count;
     while (first > 0 && relation->relation.table->columns[first - 1].is_partition) {
@@ -75,7 +71,7 @@ StringList strategy_indexes(Context *cx, const Table *table) {
 
 NodeList strategy_index_columns(Context *cx, Node *relation, const char *index) {
     const Table *table = relation->relation.table;
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (size_t i = 0; i < table->index_count; i++) {
         const TableIndex *found = &table->indexes[i];
         for (size_t c = 0; names_equal(found->name, index) && c < found->column_count; c++) {

@@ -19,10 +19,10 @@ typedef struct Count {
 
 /* The plan under the definition of each CTE that it reads, and that they read. */
 static Node *with_definitions(Context *cx, Node *plan) {
-    Map defined = {0};
+    Map defined = {};
     for (bool grew = true; grew && node_contains_kind(plan, NODE_CTE_REFERENCE);) {
         grew = false;
-        Node *first = NULL;
+        Node *first = nullptr;
         FOR_EACH(node, nodes_descendants(cx, NODES(cx, plan))) {
             if (node->kind == NODE_WITH_CTE) {
                 map_put(cx, &defined, (uint64_t)node->with_cte.id, node);
@@ -32,7 +32,7 @@ static Node *with_definitions(Context *cx, Node *plan) {
                 first = node;
             }
         }
-        Node *definition = first ? cte_definition(cx, first->cte_reference.id) : NULL;
+        Node *definition = first ? cte_definition(cx, first->cte_reference.id) : nullptr;
         if (definition) {
             plan = make_with_cte(cx, first->cte_reference.id, first->cte_reference.name, definition,
                                  plan);
@@ -50,7 +50,7 @@ static void count_rows(Context *cx, void *argument) {
     cx->planner = NEW(cx, Planner);
     cx->planner->model = &local_cost_model;
     cx->estimation = count->outer->counting;
-    cx->trace = NULL;
+    cx->trace = nullptr;
     plan = rewrite_batch(cx, "ColumnPruning", plan);
     planner_survey(cx, plan);
     Node *physical = search_best(cx, plan)->node;

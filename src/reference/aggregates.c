@@ -19,7 +19,7 @@ static Value argument(const Input *input, size_t row, size_t index) {
 }
 
 static Rows without_nulls(Context *cx, Rows rows, size_t first, size_t end) {
-    Rows kept = {0};
+    Rows kept = {};
     for (size_t i = 0; i < rows.count; i++) {
         bool has_null = false;
         for (size_t column = first; column < end; column++) {
@@ -34,7 +34,7 @@ static Rows without_nulls(Context *cx, Rows rows, size_t first, size_t end) {
 
 static Rows without_repeats(Context *cx, NodeList columns, Rows rows) {
     Groups groups = group_rows(cx, columns, rows);
-    Rows kept = {0};
+    Rows kept = {};
     for (size_t i = 0; i < groups.count; i++) {
         PUSH(cx, kept, rows.items[groups.items[i].items[0]]);
     }
@@ -79,7 +79,7 @@ static Value sum_or_average(Context *cx, const Input *input) {
     for (size_t i = 0; i < input->rows.count; i++) {
         Value value = argument(input, i, 0);
         Int128 term = given.kind == TYPE_DECIMAL ? value.decimal : value.integer;
-        wraps += __builtin_add_overflow(sum.digits, term, &sum.digits) ? (term > 0 ? 1 : -1) : 0;
+        wraps += ckd_add(&sum.digits, sum.digits, term) ? (term > 0 ? 1 : -1) : 0;
     }
     Int128 result = 0;
     Type exact = type.kind == TYPE_DECIMAL ? type : type_decimal(DECIMAL_MAX_PRECISION, 0);
@@ -142,8 +142,7 @@ static Value percentile(Context *cx, const Input *input) {
 
 /* ---- The others ---- */
 
-static Value count(Context *cx, const Input *input) {
-    (void)cx;
+static Value count(Context *, const Input *input) {
     int64_t total = 0;
     for (size_t i = 0; i < input->rows.count; i++) {
         total += input->id == AGGREGATE_COUNT || argument(input, i, 0).integer;
@@ -152,8 +151,7 @@ static Value count(Context *cx, const Input *input) {
 }
 
 /* The first argument of the row whose last argument is least or greatest. */
-static Value extreme(Context *cx, const Input *input) {
-    (void)cx;
+static Value extreme(Context *, const Input *input) {
     bool wants_least = input->id == AGGREGATE_MIN || input->id == AGGREGATE_MIN_BY ||
                        input->id == AGGREGATE_BOOL_AND;
     size_t key = input->arguments.count - 1;
@@ -166,13 +164,11 @@ static Value extreme(Context *cx, const Input *input) {
     return argument(input, best, 0);
 }
 
-static Value first_or_last(Context *cx, const Input *input) {
-    (void)cx;
+static Value first_or_last(Context *, const Input *input) {
     return argument(input, input->id == AGGREGATE_LAST ? input->rows.count - 1 : 0, 0);
 }
 
-static Value bitwise(Context *cx, const Input *input) {
-    (void)cx;
+static Value bitwise(Context *, const Input *input) {
     int64_t bits = argument(input, 0, 0).integer;
     for (size_t i = 1; i < input->rows.count; i++) {
         int64_t next = argument(input, i, 0).integer;
@@ -258,7 +254,7 @@ bool depends_on_order(const Node *call) {
 static Value aggregate_of_group(Context *cx, Node *call, NodeList columns, Rows group,
                                 const Scope *scope) {
     NodeList args = call->aggregate_call.args;
-    Rows arguments = {0};
+    Rows arguments = {};
     for (size_t i = 0; i < group.count; i++) {
         Scope row = scope_within(scope, columns, group.items[i]);
         if (reference_holds(cx, call->aggregate_call.filter, &row)) {
@@ -285,7 +281,7 @@ static void add_groups(Context *cx, Rows *result, Grouping grouping, Rows input,
     Rows keys = reference_project(cx, grouping.keys, grouping.input, input, scope);
     Groups groups = group_rows(cx, grouping.keys, keys);
     if (grouping.is_total && !groups.count) {
-        PUSH(cx, groups, (Group){0});
+        PUSH(cx, groups, (Group){});
     }
     for (size_t i = 0; i < groups.count; i++) {
         Group group = groups.items[i];
@@ -307,14 +303,14 @@ Rows reference_aggregate(Context *cx, Node *aggregate, const Scope *scope) {
     NodeList keys = aggregate->aggregate.keys;
     Grouping grouping = {keys, aggregate->aggregate.aggs, keys.count == 0,
                          aggregate->aggregate.input};
-    Rows rows = {0};
+    Rows rows = {};
     add_groups(cx, &rows, grouping, reference_rows(cx, grouping.input, scope), scope);
     return rows;
 }
 
 Rows reference_grouping_sets(Context *cx, Node *plan, const Scope *scope) {
     Rows input = reference_rows(cx, plan->grouping_sets.input, scope);
-    Rows rows = {0};
+    Rows rows = {};
     FOR_EACH(set, plan->grouping_sets.sets) {
         Grouping grouping = {set->grouping_set.values, plan->grouping_sets.aggs,
                              set->grouping_set.total, plan->grouping_sets.input};

@@ -54,7 +54,7 @@ static inline Value value_of_truth(Truth truth) {
     return truth == TRUTH_UNKNOWN ? value_null() : value_integer(truth == TRUTH_TRUE);
 }
 
-_Noreturn void raise_too_many_rows(Context *cx, Node *subquery);
+[[noreturn]] void raise_too_many_rows(Context *cx, Node *subquery);
 
 /* ---- rows.c ---- */
 

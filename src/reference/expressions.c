@@ -67,7 +67,7 @@ static Node *toss(Context *cx, Node *node, void *argument) {
     }
     if (node->kind != NODE_CALL || !function_has(node->call.function, TRAIT_NONDETERMINISTIC) ||
         !type_is_floating(node->type)) {
-        return NULL;
+        return nullptr;
     }
     bool is_heads = coins->tossed < 64 && (coins->heads >> coins->tossed & 1);
     coins->tossed++;
@@ -105,7 +105,7 @@ bool reference_holds(Context *cx, NodeList conjuncts, const Scope *scope) {
 
 Rows reference_project(Context *cx, NodeList expressions, Node *input, Rows rows,
                        const Scope *scope) {
-    Rows result = {0};
+    Rows result = {};
     for (size_t i = 0; i < rows.count; i++) {
         Scope row = scope_within(scope, plan_output(cx, input), rows.items[i]);
         PUSH(cx, result, (Row){reference_values(cx, expressions, &row).values, rows.items[i].rank});

@@ -5,7 +5,7 @@
 /* The positions of the right rows that meet the conjuncts with this left row. */
 static Group matches_of(Context *cx, NodeList on, const Scope *left_row, NodeList columns,
                         Rows right) {
-    Group matches = {0};
+    Group matches = {};
     check_cancelled(cx);
     for (size_t i = 0; i < right.count; i++) {
         Scope pair = scope_within(left_row, columns, right.items[i]);
@@ -56,7 +56,7 @@ Rows reference_join(Context *cx, Node *plan, const Scope *scope) {
     NodeList left_columns = plan_output(cx, plan->join.left);
     NodeList right_columns = plan_output(cx, plan->join.right);
     Rows left = reference_rows(cx, plan->join.left, scope);
-    Rows right = is_dependent ? (Rows){0} : reference_rows(cx, plan->join.right, scope);
+    Rows right = is_dependent ? (Rows){} : reference_rows(cx, plan->join.right, scope);
     bool *is_matched = NEW_ARRAY(cx, bool, right.count);
 
     Pairs pairs = {.left_width = left_columns.count, .right_width = right_columns.count};
@@ -83,7 +83,7 @@ Rows reference_mark_join(Context *cx, Node *join, const Scope *scope) {
     NodeList left_columns = plan_output(cx, join->mark_join.left);
     NodeList right_columns = plan_output(cx, join->mark_join.right);
     Rows left = reference_rows(cx, join->mark_join.left, scope);
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t i = 0; i < left.count; i++) {
         Scope left_row = scope_within(scope, left_columns, left.items[i]);
         Rows right = reference_subquery_rows(cx, join->mark_join.right, &left_row);

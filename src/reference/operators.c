@@ -35,8 +35,8 @@ static void add_batch(Context *cx, Rows *rows, const ScanRequest *request, const
 
 /* A column of a type that no query may use reads as NULL. */
 static Rows read_table(Context *cx, Node *relation) {
-    NodeBuilder columns = {0};
-    ARRAY(int64_t) ordinals = {0};
+    NodeBuilder columns = {};
+    ARRAY(int64_t) ordinals = {};
     for (size_t i = 0; i < relation->relation.columns.count; i++) {
         if (relation->relation.columns.items[i]->type.kind != TYPE_UNSUPPORTED) {
             PUSH(cx, columns, relation->relation.columns.items[i]);
@@ -48,7 +48,7 @@ static Rows read_table(Context *cx, Node *relation) {
                            .ordinals = ordinals.items};
     Scan *scan = scan_begin(cx, &request);
     ScanCursor *cursor = scan_cursor_create(cx, scan);
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t morsel = 0; morsel < scan_morsel_count(scan); morsel++) {
         scan_seek(cx, cursor, morsel);
         for (const Batch *batch; (batch = scan_next(cx, cursor));) {
@@ -68,7 +68,7 @@ static Rows relation(Context *cx, Node *plan, const Scope *scope) {
 }
 
 static Rows local_relation(Context *cx, Node *plan, const Scope *scope) {
-    Rows rows = {0};
+    Rows rows = {};
     FOR_EACH(row, plan->kind == NODE_LOCAL_RELATION ? plan->local_relation.rows
                                                     : plan->metadata_relation.rows) {
         PUSH(cx, rows, reference_values(cx, row->row.values, scope));
@@ -76,14 +76,12 @@ static Rows local_relation(Context *cx, Node *plan, const Scope *scope) {
     return rows;
 }
 
-static Rows one_row_or_none(Context *cx, Node *plan, const Scope *scope) {
-    (void)scope;
+static Rows one_row_or_none(Context *cx, Node *plan, const Scope *) {
     return (Rows){.items = NEW(cx, Row), .count = plan->kind == NODE_ONE_ROW};
 }
 
-static Rows range(Context *cx, Node *plan, const Scope *scope) {
-    (void)scope;
-    Rows rows = {0};
+static Rows range(Context *cx, Node *plan, const Scope *) {
+    Rows rows = {};
     int64_t step = plan->range.step;
     for (Int128 at = plan->range.start; step > 0 ? at < plan->range.end : at > plan->range.end;
          at += step) {
@@ -102,7 +100,7 @@ static Rows cte_reference(Context *cx, Node *plan, const Scope *scope) {
                     "The plan reads %s, which an enclosing WITH defines.",
                     plan->cte_reference.name);
     }
-    Rows rows = {0};
+    Rows rows = {};
     add_unordered(cx, &rows, *definition);
     return rows;
 }
@@ -117,7 +115,7 @@ static Rows with_cte(Context *cx, Node *plan, const Scope *scope) {
 
 static Rows filter(Context *cx, Node *plan, const Scope *scope) {
     Rows input = input_rows(cx, plan, scope);
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t i = 0; i < input.count; i++) {
         Scope row = scope_within(scope, plan_output(cx, plan->filter.input), input.items[i]);
         if (reference_holds(cx, plan->filter.conds, &row)) {
@@ -136,7 +134,7 @@ static Rows explode(Context *cx, Node *plan, const Scope *scope) {
     NodeList columns = plan_output(cx, plan->explode.input);
     size_t added = plan->explode.columns.count;
     Rows input = input_rows(cx, plan, scope);
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t i = 0; i < input.count; i++) {
         Scope row = scope_within(scope, columns, input.items[i]);
         Value array = reference_value(cx, plan->explode.array, &row);
@@ -159,7 +157,7 @@ static Rows explode(Context *cx, Node *plan, const Scope *scope) {
 /* ---- Bags ---- */
 
 static Rows all_inputs(Context *cx, Node *plan, const Scope *scope) {
-    Rows rows = {0};
+    Rows rows = {};
     FOR_EACH(input, node_inputs(cx, plan)) {
         add_unordered(cx, &rows, reference_rows(cx, input, scope));
     }
@@ -178,14 +176,14 @@ static size_t multiplicity(const Node *plan, size_t left, size_t right) {
 }
 
 static Rows by_multiplicity(Context *cx, Node *plan, const Scope *scope) {
-    Rows both = {0};
+    Rows both = {};
     add_unordered(cx, &both, input_rows(cx, plan, scope));
     size_t left_count = both.count;
     if (is_set_operation(plan)) {
         add_unordered(cx, &both, reference_rows(cx, plan->set_operation.right, scope));
     }
     Groups groups = group_rows(cx, plan_output(cx, plan), both);
-    Rows rows = {0};
+    Rows rows = {};
     for (const Group *group = groups.items; group < groups.items + groups.count; group++) {
         size_t left = 0;
         while (left < group->count && group->items[left] < left_count) {
@@ -204,7 +202,7 @@ static Rows sort(Context *cx, Node *plan, const Scope *scope) {
     Rows input = input_rows(cx, plan, scope);
     Rows keys = reference_project(cx, plan->sort.order, plan->sort.input, input, scope);
     Groups ties = group_rows(cx, plan->sort.order, keys);
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t rank = 0; rank < ties.count; rank++) {
         for (size_t i = 0; i < ties.items[rank].count; i++) {
             PUSH(cx, rows, (Row){input.items[ties.items[rank].items[i]].values, rank});
@@ -229,7 +227,7 @@ static Rows limit_or_offset(Context *cx, Node *plan, const Scope *scope) {
         scope->evaluation->is_arbitrary |=
             !all_rows_alike(plan_output(cx, plan), input.items + first, end - first);
     }
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t i = is_limit ? 0 : cut; i < (is_limit ? cut : input.count); i++) {
         PUSH(cx, rows, input.items[i]);
     }
@@ -290,7 +288,7 @@ Rows reference_rows(Context *cx, Node *plan, const Scope *scope) {
     if (!becomes_join(cx, plan)) {
         return rows;
     }
-    Rows unordered = {0};
+    Rows unordered = {};
     add_unordered(cx, &unordered, rows);
     return unordered;
 }
@@ -307,7 +305,7 @@ Rows reference_subquery_rows(Context *cx, Node *plan, const Scope *scope) {
 }
 
 ReferenceResult reference_run(Context *cx, Node *plan) {
-    return reference_run_with(cx, plan, NULL);
+    return reference_run_with(cx, plan, nullptr);
 }
 
 ReferenceResult reference_run_with(Context *cx, Node *plan, Coins *coins) {

@@ -65,7 +65,7 @@ Groups group_rows(Context *cx, NodeList keys, Rows values) {
         positions[i] = i;
     }
     qsort_r(positions, values.count, sizeof *positions, by_keys, &(Ordering){keys, values});
-    Groups groups = {0};
+    Groups groups = {};
     for (size_t i = 0; i < values.count; i++) {
         if (i == 0 ||
             compare_rows(keys, values.items[positions[i - 1]], values.items[positions[i]]) != 0) {

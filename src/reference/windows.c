@@ -43,7 +43,7 @@ static size_t frame_edge(Context *cx, const Partition *partition, const Node *fr
     if (kind == BOUND_KIND_UNBOUNDED_PRECEDING || kind == BOUND_KIND_UNBOUNDED_FOLLOWING) {
         return kind == BOUND_KIND_UNBOUNDED_PRECEDING ? 0 : partition->rows.count;
     }
-    Node *offset = kind == BOUND_KIND_CURRENT_ROW ? NULL : bound->bound.offset.items[0];
+    Node *offset = kind == BOUND_KIND_CURRENT_ROW ? nullptr : bound->bound.offset.items[0];
     if (frame->frame.unit == FRAME_UNIT_PEERS) {
         return offset   ? rows_up_to_value(cx, partition, offset, current, is_end)
                : is_end ? current.end_of_peers
@@ -63,7 +63,7 @@ static const Value *nth_from(const Node *call, Rows arguments, int64_t from, int
             return value;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static Value shifted(const Node *call, Rows arguments, size_t row) {
@@ -153,7 +153,7 @@ static void add_partition(Context *cx, Rows *result, Node *window, Rows members,
         Node *call = funcs.items[i]->alias.child;
         Rows arguments =
             reference_project(cx, call->window_call.args, input, partition.rows, scope);
-        for (Current current = {0}; current.peer_group < peers.count; current.peer_group++) {
+        for (Current current = {}; current.peer_group < peers.count; current.peer_group++) {
             size_t count = peers.items[current.peer_group].count;
             current.first_peer = current.end_of_peers;
             current.end_of_peers += count;
@@ -175,7 +175,7 @@ Rows reference_window(Context *cx, Node *window, const Scope *scope) {
     Rows input = reference_rows(cx, window->window.input, scope);
     Groups groups = group_rows(
         cx, partition, reference_project(cx, partition, window->window.input, input, scope));
-    Rows rows = {0};
+    Rows rows = {};
     for (size_t i = 0; i < groups.count; i++) {
         add_partition(cx, &rows, window, rows_of_group(cx, input, groups.items[i]), scope);
     }

@@ -15,74 +15,74 @@ typedef struct Look {
 
 // clang-format off
 static const Look looks[] = {
-    {"UnresolvedRelation",      CATEGORY_SCAN, NULL, NULL, NULL, {0}},
+    {"UnresolvedRelation",      CATEGORY_SCAN, nullptr, nullptr, nullptr, {}},
     {"Relation",                CATEGORY_SCAN, "", "Relation", "{table}", {""}},
     {"FileScan",                CATEGORY_SCAN, "", "FileScan {table:format}", "{table}",
         {"{columns}", "@partitions: partition_filters", "@pushed: data_filters"}},
-    {"InMemoryTableScan",       CATEGORY_SCAN, "", NULL, "{table}", {"{columns}", "@pushed: data_filters"}},
-    {"IndexScan",               CATEGORY_SCAN, NULL, NULL, "{table} by {index}", {"{columns}", "@bounds"}},
-    {"MetadataRelation",        CATEGORY_SCAN, NULL, NULL, "{table}", {"{columns}", "@partitions: partition_filters"}},
-    {"MetadataScan",            CATEGORY_SCAN, NULL, "FileScan {table:format}", "{table}",
+    {"InMemoryTableScan",       CATEGORY_SCAN, "", nullptr, "{table}", {"{columns}", "@pushed: data_filters"}},
+    {"IndexScan",               CATEGORY_SCAN, nullptr, nullptr, "{table} by {index}", {"{columns}", "@bounds"}},
+    {"MetadataRelation",        CATEGORY_SCAN, nullptr, nullptr, "{table}", {"{columns}", "@partitions: partition_filters"}},
+    {"MetadataScan",            CATEGORY_SCAN, nullptr, "FileScan {table:format}", "{table}",
         {"{columns}, from metadata", "@partitions: partition_filters"}},
     {"Empty",                   CATEGORY_SCAN, "∅", "Empty", "", {"{columns}"}},
-    {"LocalRelation",           CATEGORY_SCAN, NULL, NULL, "", {"{columns}"}},
-    {"LocalTableScan",          CATEGORY_SCAN, NULL, NULL, "{!rows?empty}", {"{columns}"}},
-    {"Range",                   CATEGORY_SCAN, NULL, NULL, NULL, {0}},
-    {"RangeExec",               CATEGORY_SCAN, NULL, NULL, NULL, {0}},
+    {"LocalRelation",           CATEGORY_SCAN, nullptr, nullptr, "", {"{columns}"}},
+    {"LocalTableScan",          CATEGORY_SCAN, nullptr, nullptr, "{!rows?empty}", {"{columns}"}},
+    {"Range",                   CATEGORY_SCAN, nullptr, nullptr, nullptr, {}},
+    {"RangeExec",               CATEGORY_SCAN, nullptr, nullptr, nullptr, {}},
     {"CteReference",            CATEGORY_SCAN, "", "CTE", "{name}", {"{columns}"}},
-    {"CteScan",                 CATEGORY_SCAN, "", NULL, "{name}", {"{columns}"}},
-    {"WithCte",                 CATEGORY_OTHER, NULL, NULL, "{name}", {""}},
-    {"WithCteExec",             CATEGORY_OTHER, NULL, NULL, "{name}", {""}},
-    {"SubqueryAlias",           CATEGORY_OTHER, "ρ", NULL, "{name:dots}", {""}},
-    {"Filter",                  CATEGORY_FILTER, "σ", NULL, "", {"@conds"}},
-    {"FilterExec",              CATEGORY_FILTER, "σ", NULL, "", {"@conds"}},
-    {"Project",                 CATEGORY_PROJECT, "π", NULL, "", {"{exprs}"}},
-    {"ProjectExec",             CATEGORY_PROJECT, "π", NULL, "", {"{exprs}"}},
-    {"Join",                    CATEGORY_JOIN, "⋈", NULL, "{kind}", {"@on"}},
-    {"DependentJoin",           CATEGORY_JOIN, NULL, NULL, "{kind}", {"@on"}},
-    {"MarkJoin",                CATEGORY_JOIN, NULL, NULL, "{mark}", {"@on", "@test: test"}},
-    {"HashJoin",                CATEGORY_JOIN, NULL, NULL, "{kind}, {build}", {"@keys", "@residual"}},
-    {"SortMergeJoin",           CATEGORY_JOIN, NULL, NULL, "{kind}", {"@keys", "@residual"}},
-    {"BroadcastNestedLoopJoin", CATEGORY_JOIN, NULL, NULL, "{kind}, {build}", {"@residual"}},
-    {"BroadcastRangeJoin",      CATEGORY_JOIN, NULL, NULL, "{kind}, {build}", {"@bounds", "@residual"}},
-    {"IndexJoin",               CATEGORY_JOIN, NULL, NULL, "{kind}, {table} by {index}", {"@keys", "@residual"}},
-    {"BroadcastMarkJoin",       CATEGORY_JOIN, NULL, NULL, "{mark}", {"@keys", "@residual", "@test: aware"}},
-    {"Aggregate",               CATEGORY_AGGREGATE, "γ", NULL, "", {"{keys?by {keys}}", "{aggs}"}},
-    {"GroupingSets",            CATEGORY_AGGREGATE, "γ", NULL, "", {"by {sets}", "{aggs}"}},
-    {"AggregateExec",           CATEGORY_AGGREGATE, NULL, NULL, "{mode}", {"{keys?by {keys}}", "{aggs:bare}"}},
-    {"Distinct",                CATEGORY_AGGREGATE, "δ", NULL, "", {""}},
-    {"Window",                  CATEGORY_AGGREGATE, "ω", NULL, "",
+    {"CteScan",                 CATEGORY_SCAN, "", nullptr, "{name}", {"{columns}"}},
+    {"WithCte",                 CATEGORY_OTHER, nullptr, nullptr, "{name}", {""}},
+    {"WithCteExec",             CATEGORY_OTHER, nullptr, nullptr, "{name}", {""}},
+    {"SubqueryAlias",           CATEGORY_OTHER, "ρ", nullptr, "{name:dots}", {""}},
+    {"Filter",                  CATEGORY_FILTER, "σ", nullptr, "", {"@conds"}},
+    {"FilterExec",              CATEGORY_FILTER, "σ", nullptr, "", {"@conds"}},
+    {"Project",                 CATEGORY_PROJECT, "π", nullptr, "", {"{exprs}"}},
+    {"ProjectExec",             CATEGORY_PROJECT, "π", nullptr, "", {"{exprs}"}},
+    {"Join",                    CATEGORY_JOIN, "⋈", nullptr, "{kind}", {"@on"}},
+    {"DependentJoin",           CATEGORY_JOIN, nullptr, nullptr, "{kind}", {"@on"}},
+    {"MarkJoin",                CATEGORY_JOIN, nullptr, nullptr, "{mark}", {"@on", "@test: test"}},
+    {"HashJoin",                CATEGORY_JOIN, nullptr, nullptr, "{kind}, {build}", {"@keys", "@residual"}},
+    {"SortMergeJoin",           CATEGORY_JOIN, nullptr, nullptr, "{kind}", {"@keys", "@residual"}},
+    {"BroadcastNestedLoopJoin", CATEGORY_JOIN, nullptr, nullptr, "{kind}, {build}", {"@residual"}},
+    {"BroadcastRangeJoin",      CATEGORY_JOIN, nullptr, nullptr, "{kind}, {build}", {"@bounds", "@residual"}},
+    {"IndexJoin",               CATEGORY_JOIN, nullptr, nullptr, "{kind}, {table} by {index}", {"@keys", "@residual"}},
+    {"BroadcastMarkJoin",       CATEGORY_JOIN, nullptr, nullptr, "{mark}", {"@keys", "@residual", "@test: aware"}},
+    {"Aggregate",               CATEGORY_AGGREGATE, "γ", nullptr, "", {"{keys?by {keys}}", "{aggs}"}},
+    {"GroupingSets",            CATEGORY_AGGREGATE, "γ", nullptr, "", {"by {sets}", "{aggs}"}},
+    {"AggregateExec",           CATEGORY_AGGREGATE, nullptr, nullptr, "{mode}", {"{keys?by {keys}}", "{aggs:bare}"}},
+    {"Distinct",                CATEGORY_AGGREGATE, "δ", nullptr, "", {""}},
+    {"Window",                  CATEGORY_AGGREGATE, "ω", nullptr, "",
         {"{funcs}", "{partition?per {partition}}", "{order?ordered by {order}}"}},
-    {"WindowExec",              CATEGORY_AGGREGATE, "ω", NULL, "",
+    {"WindowExec",              CATEGORY_AGGREGATE, "ω", nullptr, "",
         {"{funcs}", "{partition?per {partition}}", "{order?ordered by {order}}"}},
-    {"WindowGroupLimit",        CATEGORY_ORDER, NULL, NULL, "{count}", {"{partition?per {partition}}", "by {key}"}},
-    {"ExpandExec",              CATEGORY_PROJECT, NULL, NULL, "", {"{projections}", "as {columns}"}},
-    {"Explode",                 CATEGORY_PROJECT, NULL, NULL, "{outer?outer}", {"explode({array})", "as {columns}"}},
-    {"GenerateExec",            CATEGORY_PROJECT, NULL, NULL, "{outer?outer}", {"explode({array})", "as {columns}"}},
-    {"Repartition",             CATEGORY_EXCHANGE, NULL, NULL, "{count}", {"{keys?by {keys}}"}},
-    {"Union",                   CATEGORY_OTHER, "⊎", NULL, "", {"{columns}"}},
-    {"UnionExec",               CATEGORY_OTHER, "⊎", NULL, "", {"{columns}"}},
-    {"Intersect",               CATEGORY_JOIN, "∩", NULL, "{keeps_duplicates?All}", {""}},
-    {"Except",                  CATEGORY_JOIN, "−", NULL, "{keeps_duplicates?All}", {""}},
-    {"Sort",                    CATEGORY_ORDER, "τ", NULL, "", {"{order}"}},
-    {"SortExec",                CATEGORY_ORDER, "τ", NULL, "", {"{order}"}},
-    {"Limit",                   CATEGORY_ORDER, NULL, NULL, "{count}", {""}},
-    {"Offset",                  CATEGORY_ORDER, NULL, NULL, "{count}", {""}},
-    {"CollectLimit",            CATEGORY_ORDER, NULL, NULL, "{count}{offset?, offset {offset}}", {""}},
-    {"TakeOrderedAndProject",   CATEGORY_ORDER, NULL, NULL, "{count}{offset?, offset {offset}}",
+    {"WindowGroupLimit",        CATEGORY_ORDER, nullptr, nullptr, "{count}", {"{partition?per {partition}}", "by {key}"}},
+    {"ExpandExec",              CATEGORY_PROJECT, nullptr, nullptr, "", {"{projections}", "as {columns}"}},
+    {"Explode",                 CATEGORY_PROJECT, nullptr, nullptr, "{outer?outer}", {"explode({array})", "as {columns}"}},
+    {"GenerateExec",            CATEGORY_PROJECT, nullptr, nullptr, "{outer?outer}", {"explode({array})", "as {columns}"}},
+    {"Repartition",             CATEGORY_EXCHANGE, nullptr, nullptr, "{count}", {"{keys?by {keys}}"}},
+    {"Union",                   CATEGORY_OTHER, "⊎", nullptr, "", {"{columns}"}},
+    {"UnionExec",               CATEGORY_OTHER, "⊎", nullptr, "", {"{columns}"}},
+    {"Intersect",               CATEGORY_JOIN, "∩", nullptr, "{keeps_duplicates?All}", {""}},
+    {"Except",                  CATEGORY_JOIN, "−", nullptr, "{keeps_duplicates?All}", {""}},
+    {"Sort",                    CATEGORY_ORDER, "τ", nullptr, "", {"{order}"}},
+    {"SortExec",                CATEGORY_ORDER, "τ", nullptr, "", {"{order}"}},
+    {"Limit",                   CATEGORY_ORDER, nullptr, nullptr, "{count}", {""}},
+    {"Offset",                  CATEGORY_ORDER, nullptr, nullptr, "{count}", {""}},
+    {"CollectLimit",            CATEGORY_ORDER, nullptr, nullptr, "{count}{offset?, offset {offset}}", {""}},
+    {"TakeOrderedAndProject",   CATEGORY_ORDER, nullptr, nullptr, "{count}{offset?, offset {offset}}",
         {"by {order}", "{exprs}"}},
-    {"HashExchange",            CATEGORY_EXCHANGE, NULL, NULL, "hash into {count}", {"by {keys}"}},
-    {"RangeExchange",           CATEGORY_EXCHANGE, NULL, NULL, "range into {count}", {"by {keys}"}},
-    {"SingleExchange",          CATEGORY_EXCHANGE, NULL, NULL, "single partition", {""}},
-    {"RoundRobinExchange",      CATEGORY_EXCHANGE, NULL, NULL, "round robin into {count}", {""}},
-    {"BroadcastExchange",       CATEGORY_EXCHANGE, NULL, NULL, "", {""}},
-    {"ReusedExchange",          CATEGORY_EXCHANGE, NULL, NULL, "", {"{columns}"}},
-    {"QueryStage",              CATEGORY_EXCHANGE, NULL, NULL, "{id}", {""}},
-    {"AqeShuffleRead",          CATEGORY_EXCHANGE, NULL, NULL, "{how}", {""}},
+    {"HashExchange",            CATEGORY_EXCHANGE, nullptr, nullptr, "hash into {count}", {"by {keys}"}},
+    {"RangeExchange",           CATEGORY_EXCHANGE, nullptr, nullptr, "range into {count}", {"by {keys}"}},
+    {"SingleExchange",          CATEGORY_EXCHANGE, nullptr, nullptr, "single partition", {""}},
+    {"RoundRobinExchange",      CATEGORY_EXCHANGE, nullptr, nullptr, "round robin into {count}", {""}},
+    {"BroadcastExchange",       CATEGORY_EXCHANGE, nullptr, nullptr, "", {""}},
+    {"ReusedExchange",          CATEGORY_EXCHANGE, nullptr, nullptr, "", {"{columns}"}},
+    {"QueryStage",              CATEGORY_EXCHANGE, nullptr, nullptr, "{id}", {""}},
+    {"AqeShuffleRead",          CATEGORY_EXCHANGE, nullptr, nullptr, "{how}", {""}},
 };
 // clang-format on
 
-static const Look unlisted = {0};
+static const Look unlisted = {};
 
 static const Look *look_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(looks); i++) {
@@ -90,7 +90,7 @@ static const Look *look_named(const char *name) {
             return &looks[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const Look *look_of(const Node *plan) {
@@ -227,7 +227,7 @@ Caption caption_of(Context *cx, const DiagramStyle *style, Notation *notation, N
                                               : operator_title(cx, plan));
     if (look->note) {
         caption.note = with_alias(cx, notation, plan, filled(cx, notation, plan, look->note));
-    } else if (*rest_of_line(cx, &(Notation){0}, plan)) {
+    } else if (*rest_of_line(cx, &(Notation){}, plan)) {
         PUSH(cx, caption.lines, rest_of_line(cx, notation, plan));
     }
     add_lines(cx, &caption, notation, plan, style->detail);

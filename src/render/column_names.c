@@ -44,14 +44,14 @@ static void learn(Context *cx, ColumnNames *names, Node *node, const char *alias
     } else if (is_plan(node) && alias && !node_inputs(cx, node).count) {
         learn_table(cx, names, node, alias);
     } else if (is_plan(node) || node_contains_kind(node, NODE_SUBQUERY_ALIAS)) {
-        FOR_EACH(input, node_inputs(cx, node)) { learn(cx, names, input, NULL); }
-        FOR_EACH(expr, node_expressions(cx, node)) { learn(cx, names, expr, NULL); }
+        FOR_EACH(input, node_inputs(cx, node)) { learn(cx, names, input, nullptr); }
+        FOR_EACH(expr, node_expressions(cx, node)) { learn(cx, names, expr, nullptr); }
     }
 }
 
 ColumnNames *column_names_create(Context *cx, Node *analyzed) {
     ColumnNames *names = NEW(cx, ColumnNames);
-    learn(cx, names, analyzed, NULL);
+    learn(cx, names, analyzed, nullptr);
     return names;
 }
 

@@ -154,7 +154,7 @@ static void add_region(Painter *painter, Box *box, Boxes *rest) {
 }
 
 static void add_piece(Painter *painter, Box *top) {
-    Boxes pending = {0};
+    Boxes pending = {};
     PUSH(painter->cx, pending, top);
     for (size_t i = 0; i < pending.count; i++) {
         Box *box = pending.items[i];
@@ -170,7 +170,7 @@ static void add_figure(Painter *painter, Boxes figure, const char *title) {
     if (title) {
         open_cluster(painter, true, title);
     }
-    painter->cuts = (Boxes){0};
+    painter->cuts = (Boxes){};
     for (size_t i = 0; i < figure.count; i++) {
         if (i == 0 || figure.items[i]->is_cut) {
             PUSH(painter->cx, painter->cuts, figure.items[i]);
@@ -282,5 +282,5 @@ const char *diagram_of_overview(Context *cx, const Diagrams *diagrams, const Pan
         shorter.style.most_operators = remedies[i].most_operators;
         arrangement = arrange(cx, &shorter, panels, count);
     }
-    return paint(cx, &arrangement, NULL);
+    return paint(cx, &arrangement, nullptr);
 }

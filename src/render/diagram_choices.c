@@ -50,7 +50,7 @@ static void add_decision(Text *dot, const Diagrams *diagrams, const Decision *de
                                   caption.lines.count ? caption.lines.items[0] : ""),
                     2 * (size_t)LINE_WIDTH, 1, "");
     text_add(dot, "</B></TD></TR>\n");
-    Map shown = {0};
+    Map shown = {};
     for (size_t i = 0; i < decision->candidate_count; i++) {
         const Candidate *candidate = &decision->candidates[i];
         uint64_t strategy = name_hash(candidate->strategy);
@@ -64,7 +64,7 @@ static void add_decision(Text *dot, const Diagrams *diagrams, const Decision *de
 
 const char *diagram_of_choices(Context *cx, const Diagrams *diagrams) {
     const PlanningRecord *record = planning_record(cx);
-    ARRAY(const Decision *) contested = {0};
+    ARRAY(const Decision *) contested = {};
     for (size_t i = 0; i < record->decisions.count; i++) {
         const Decision *decision = &record->decisions.items[i];
         if (decision->candidate_count > 1 && decision->candidates[1].plan) {
@@ -72,7 +72,7 @@ const char *diagram_of_choices(Context *cx, const Diagrams *diagrams) {
         }
     }
     if (!contested.count) {
-        return NULL;
+        return nullptr;
     }
     size_t count = diagrams->style.detail == DETAIL_FULL
                        ? contested.count
@@ -132,7 +132,7 @@ const char *diagram_of_join_graphs(Context *cx, const Diagrams *diagrams) {
     const PlanningRecord *record = planning_record(cx);
     const Theme *theme = theme_of(&diagrams->style);
     Text dot = text_make(cx);
-    dot_begin(&dot, &diagrams->style, NULL);
+    dot_begin(&dot, &diagrams->style, nullptr);
     text_add(&dot, "  ordering=\"\";\n");
     for (size_t g = 0; g < record->join_graphs.count; g++) {
         const JoinGraphRecord *graph = &record->join_graphs.items[g];
@@ -150,5 +150,5 @@ const char *diagram_of_join_graphs(Context *cx, const Diagrams *diagrams) {
         }
     }
     text_add(&dot, "}\n");
-    return record->join_graphs.count ? text_string(&dot) : NULL;
+    return record->join_graphs.count ? text_string(&dot) : nullptr;
 }

@@ -4,7 +4,7 @@
 enum { MOST_CELLS = 4 << 20 }; /* past this, the middle is shown as replaced whole */
 
 static StringList split_lines(Context *cx, const char *text) {
-    ARRAY(const char *) lines = {0};
+    ARRAY(const char *) lines = {};
     for (char *rest = string_copy(cx, text); rest && *rest;) {
         PUSH(cx, lines, strsep(&rest, "\n"));
     }
@@ -18,7 +18,7 @@ static bool same_operator(const char *a, const char *b) {
 static void add_middle(Context *cx, Diff *diff, StringList old, StringList new) {
     size_t width = new.count + 1;
     bool aligns = (old.count + 1) * width <= MOST_CELLS;
-    uint16_t *common = aligns ? NEW_ARRAY(cx, uint16_t, (old.count + 1) * width) : NULL;
+    uint16_t *common = aligns ? NEW_ARRAY(cx, uint16_t, (old.count + 1) * width) : nullptr;
     for (size_t i = old.count; aligns && i-- > 0;) {
         for (size_t j = new.count; j-- > 0;) {
             uint16_t *cell = &common[i * width + j];
@@ -54,7 +54,7 @@ Diff diff_plans(Context *cx, const char *before, const char *after) {
         tail++;
     }
 
-    Diff diff = {0};
+    Diff diff = {};
     for (size_t i = 0; i < head; i++) {
         PUSH(cx, diff, (DiffLine){' ', new.items[i]});
     }

@@ -95,8 +95,8 @@ void dot_add_wrapped(Text *dot, const char *string, size_t width, size_t most,
 }
 
 Text dot_render(Context *cx, const char *source, const char *format) {
-    const char *resolution = strcmp(format, "png") == 0 ? "-Gdpi=192" : NULL;
-    const char *arguments[] = {"dot", string_format(cx, "-T%s", format), resolution, NULL};
+    const char *resolution = strcmp(format, "png") == 0 ? "-Gdpi=192" : nullptr;
+    const char *arguments[] = {"dot", string_format(cx, "-T%s", format), resolution, nullptr};
     ProgramResult result = program_run(cx, arguments, source, strlen(source));
     if (!result.found) {
         raise_error(cx, "GRAPHVIZ_NOT_FOUND",

@@ -15,7 +15,7 @@ static void add_picture(Context *cx, Pictures *album, const char *name, const ch
 
 static void add_phases(Context *cx, Pictures *album, const Diagrams *diagrams, Timeline timeline) {
     static const char *const titles[] = {"Parsed", "Analyzed", "Optimized", "Physical"};
-    ARRAY(Panel) side_by_side = {0};
+    ARRAY(Panel) side_by_side = {};
     for (size_t i = 0; i < timeline.count; i++) {
         const Step *step = &timeline.items[i];
         if (step->before) {
@@ -31,7 +31,7 @@ static void add_phases(Context *cx, Pictures *album, const Diagrams *diagrams, T
             PUSH(cx, side_by_side, (Panel){.plan = step->after, .title = titles[step->phase]});
         }
         const char *title =
-            step->stages && step->stages->all.count ? "Each frame is a WholeStageCodegen" : NULL;
+            step->stages && step->stages->all.count ? "Each frame is a WholeStageCodegen" : nullptr;
         add_picture(cx, album, name, diagram_of_plan(cx, diagrams, title, panels));
     }
     add_picture(cx, album, "phases",
@@ -53,7 +53,7 @@ static void add_steps(Context *cx, Pictures *album, const Diagrams *diagrams, Ti
 
 Pictures pictures_of_journey(Context *cx, const Journey *journey, Timeline timeline,
                              const Drawing *drawing) {
-    Pictures album = {0};
+    Pictures album = {};
     Diagrams diagrams = diagrams_of(cx, journey, &drawing->style);
     add_phases(cx, &album, &diagrams, timeline);
     add_picture(cx, &album, "choices", diagram_of_choices(cx, &diagrams));

@@ -4,12 +4,12 @@
 #include "tree/properties.h"
 
 static void add_plan(Text *text, Node *plan) {
-    notation_add_tree(text, &(Notation){0}, plan, notation_add_node);
+    notation_add_tree(text, &(Notation){}, plan, notation_add_node);
 }
 
 CodegenStages stages_shown(Context *cx, Node *plan) {
     bool may_change = plan->kind == NODE_ADAPTIVE_SPARK_PLAN && !plan->adaptive_spark_plan.is_final;
-    return may_change ? (CodegenStages){0} : stages_find(cx, plan);
+    return may_change ? (CodegenStages){} : stages_find(cx, plan);
 }
 
 typedef struct Starred {
@@ -32,7 +32,7 @@ void add_physical_tree(Text *text, Notation notation, Node *plan, const CodegenS
 static void explain_simple(Text *text, const Journey *journey) {
     CodegenStages stages = stages_shown(text->cx, journey->physical);
     text_add(text, "== Physical Plan ==\n");
-    add_physical_tree(text, (Notation){0}, journey->physical, &stages);
+    add_physical_tree(text, (Notation){}, journey->physical, &stages);
 }
 
 /* The stages of the initial plan, where adaptive execution may still change it. */
@@ -64,7 +64,7 @@ static void explain_extended(Text *text, const Journey *journey) {
     text_add(text, "\n== Analyzed Logical Plan ==\n");
     NodeList columns = plan_output(cx, journey->analyzed);
     for (size_t i = 0; i < columns.count; i++) {
-        notation_add_template(text, &(Notation){0}, columns.items[i], "{name}: {type}");
+        notation_add_template(text, &(Notation){}, columns.items[i], "{name}: {type}");
         text_add(text, i + 1 < columns.count ? ", " : "\n");
     }
     add_plan(text, journey->analyzed);

@@ -14,8 +14,7 @@ double q_error(double estimated, double actual) {
     return fmax(estimated / actual, actual / estimated);
 }
 
-static void add_estimate(Text *line, void *argument, Node *plan) {
-    (void)argument;
+static void add_estimate(Text *line, void *, Node *plan) {
     Context *cx = line->cx;
     Estimate estimate = plan_estimate(cx, plan);
     text_format(line, ", Statistics(sizeInBytes=%s, rowCount=%s", size_text(cx, estimate.bytes),
@@ -152,7 +151,7 @@ void explain_analyze(Text *text, const Journey *journey) {
     if (journey->executed->kind == NODE_ADAPTIVE_SPARK_PLAN) {
         text_format(text, "%s\n", node_text(cx, journey->executed));
         add_branch(text, "Final Plan", journey->executed, measured, &stages);
-        add_branch(text, "Initial Plan", journey->physical, (Notation){0}, &(CodegenStages){0});
+        add_branch(text, "Initial Plan", journey->physical, (Notation){}, &(CodegenStages){});
     } else {
         add_physical_tree(text, measured, journey->executed, &stages);
     }

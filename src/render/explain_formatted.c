@@ -21,8 +21,7 @@ static const struct Details {
     {NODE_PROJECT_EXEC, "", {"Expressions: [{exprs}]"}},
     {NODE_UNION_EXEC, "", {""}},
     {NODE_LOCAL_TABLE_SCAN, "", {""}},
-#define AGGREGATE_LINES                                                                            \
-    "", { "Keys: [{keys}]", "Functions: [{aggs:bare}]" }
+#define AGGREGATE_LINES "", {"Keys: [{keys}]", "Functions: [{aggs:bare}]"}
     {NODE_HASH_AGGREGATE, AGGREGATE_LINES},
     {NODE_SORT_AGGREGATE, AGGREGATE_LINES},
 #define JOIN_LINES "Join type: {kind}", "Join condition: {residual:and}{!residual?None}"
@@ -39,7 +38,7 @@ static const struct Details *details_of(const Node *plan) {
             return &details[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 typedef struct Numbering {
@@ -60,7 +59,7 @@ static void number_operators(Context *cx, Numbering *numbering, Node *plan) {
 static void add_title(Text *text, Node *plan) {
     text_add(text, operator_title(text->cx, plan));
     if (details_of(plan)) {
-        notation_add_template(text, &(Notation){0}, plan, details_of(plan)->outline);
+        notation_add_template(text, &(Notation){}, plan, details_of(plan)->outline);
     }
 }
 
@@ -88,7 +87,7 @@ static void add_details(Text *text, Node *plan) {
     }
     for (size_t i = 0; i < COUNT_OF(known->lines) && known->lines[i]; i++) {
         size_t start = text->length;
-        notation_add_template(text, &(Notation){0}, plan, known->lines[i]);
+        notation_add_template(text, &(Notation){}, plan, known->lines[i]);
         text_repeat(text, '\n', text->length > start);
     }
 }

@@ -37,7 +37,7 @@ Diagrams diagrams_of(Context *cx, const Journey *journey, const DiagramStyle *st
 Notation diagram_notation(const Diagrams *diagrams) {
     bool shows_ids = diagrams->style.detail == DETAIL_FULL;
     return (Notation){.plain = true,
-                      .column_text = shows_ids ? NULL : column_names_text,
+                      .column_text = shows_ids ? nullptr : column_names_text,
                       .argument = diagrams->names};
 }
 
@@ -81,7 +81,7 @@ static BoxMark mark_of(const Sketch *sketch, const Node *plan) {
 static const char *table_read_by(const Node *plan) {
     const FieldSchema *field = node_field_named(plan->kind, "table");
     return field && field->kind == FIELD_OPAQUE ? (*(const Table **)node_field(plan, field))->name
-                                                : NULL;
+                                                : nullptr;
 }
 
 static Box *add_folded(Sketch *sketch, Box *parent, NodeList operators) {
@@ -89,7 +89,7 @@ static Box *add_folded(Sketch *sketch, Box *parent, NodeList operators) {
     Box *box = add_box(sketch, parent, BOX_FOLDED,
                        (Caption){string_format(cx, "%zu operators", operators.count), .note = ""});
     Text tables = text_make(cx);
-    Map seen = {0};
+    Map seen = {};
     FOR_EACH(plan, operators) {
         box->mark = MAX(box->mark, mark_of(sketch, plan));
         const char *table = table_read_by(plan);
@@ -109,12 +109,12 @@ static void weigh_edge(const Sketch *sketch, Box *box) {
     const OperatorMeasure *measure =
         sketch->panel->measured
             ? execution_measure(cx, sketch->diagrams->journey->execution, box->plan)
-            : NULL;
+            : nullptr;
     double estimated = plan_estimate(cx, box->plan).rows;
     double rows = measure ? (double)measure->rows : estimated;
     box->edge_width = fmin(0.6 + 0.75 * log10(1 + rows), 8);
     if (sketch->style->detail != DETAIL_BRIEF || measure) {
-        box->actual_rows = measure ? count_text(cx, rows) : NULL;
+        box->actual_rows = measure ? count_text(cx, rows) : nullptr;
         box->edge_text = string_format(cx, measure ? "(~%s)" : "~%s", count_text(cx, estimated));
     }
 }
@@ -153,7 +153,7 @@ static NodeList expressions_to_draw(const Sketch *sketch, const Box *box) {
     if (!sketch->style->expressions || box->caption.category == CATEGORY_SCAN) {
         return NO_NODES;
     }
-    NodeBuilder exprs = {0};
+    NodeBuilder exprs = {};
     bool computes = false;
     FOR_EACH(expr, node_expressions(cx, box->plan)) {
         if (!box->caption.has_null_tests || !is_null_test(expr)) {
@@ -212,9 +212,9 @@ static void add_branches(Sketch *sketch, Box *parent, NodeList plans, size_t num
 static Box *add_operator(Sketch *sketch, Box *parent, Node *plan) {
     Context *cx = sketch->cx;
     check_stack(cx);
-    const Node *stage = NULL;
+    const Node *stage = nullptr;
     for (; is_left_out(sketch, plan); plan = node_inputs(cx, plan).items[0]) {
-        stage = is_query_stage(plan) ? plan : NULL;
+        stage = is_query_stage(plan) ? plan : nullptr;
     }
     bool is_folded = !map_get(&sketch->outline.unfolded, (uintptr_t)plan) &&
                      all_operators(cx, plan).count >= FEWEST_FOLDED;
@@ -226,7 +226,7 @@ static Box *add_operator(Sketch *sketch, Box *parent, Node *plan) {
     box->plan = plan;
     box->query_stage = stage                                                    ? stage
                        : parent && parent->plan && is_query_stage(parent->plan) ? parent->plan
-                                                                                : NULL;
+                                                                                : nullptr;
     if (parent && sketch->panel->estimated) {
         weigh_edge(sketch, box);
     }
@@ -234,7 +234,7 @@ static Box *add_operator(Sketch *sketch, Box *parent, Node *plan) {
         return box;
     }
     box->mark = mark_of(sketch, plan);
-    box->stressed = box->mark ? sketch->stressed : NULL;
+    box->stressed = box->mark ? sketch->stressed : nullptr;
 
     NodeList trees = expressions_to_draw(sketch, box);
     if (trees.count) {
@@ -256,7 +256,7 @@ static void add_branches(Sketch *sketch, Box *parent, NodeList plans, size_t num
     Context *cx = sketch->cx;
     size_t folded = 0;
     FOR_EACH(plan, plans) { folded += !map_get(&sketch->outline.unfolded, (uintptr_t)plan); }
-    NodeBuilder rest = {0};
+    NodeBuilder rest = {};
     for (size_t i = 0; i < plans.count; i++) {
         Node *plan = plans.items[i];
         if (folded > MOST_FOLDED_BRANCHES && !map_get(&sketch->outline.unfolded, (uintptr_t)plan)) {
@@ -280,8 +280,8 @@ static void add_branches(Sketch *sketch, Box *parent, NodeList plans, size_t num
 
 /* What a CTE or an exchange shares with its readers; 0 for any other operator. */
 static uint64_t sharing_key(const Box *box) {
-    const Node *plan = box->form == BOX_OPERATOR ? box->plan : NULL;
-    const FieldSchema *field = plan ? node_field_named(plan->kind, "id") : NULL;
+    const Node *plan = box->form == BOX_OPERATOR ? box->plan : nullptr;
+    const FieldSchema *field = plan ? node_field_named(plan->kind, "id") : nullptr;
     if (!field || is_query_stage(plan)) {
         return 0;
     }
@@ -291,7 +291,7 @@ static uint64_t sharing_key(const Box *box) {
 
 /* An exchange has no name, so it gets a number that its readers repeat. */
 static void link_shared_plans(Context *cx, Boxes boxes) {
-    Map sources = {0};
+    Map sources = {};
     for (size_t i = 0; i < boxes.count; i++) {
         Box *box = boxes.items[i];
         if (sharing_key(box) && box->below.count) {
@@ -299,11 +299,11 @@ static void link_shared_plans(Context *cx, Boxes boxes) {
                     is_exchange(box->plan) ? box : box->below.items[0]);
         }
     }
-    Map numbers = {0};
+    Map numbers = {};
     for (size_t i = 0; i < boxes.count; i++) {
         Box *box = boxes.items[i];
         uint64_t key = box->below.count ? 0 : sharing_key(box);
-        box->source = key ? map_get(&sources, key) : NULL;
+        box->source = key ? map_get(&sources, key) : nullptr;
         if (box->source && box->plan->kind == NODE_REUSED_EXCHANGE) {
             if (!map_get(&numbers, key)) {
                 map_put(cx, &numbers, key, string_format(cx, "shared %zu", numbers.count + 1));
@@ -321,7 +321,7 @@ static bool is_shuffle(const Box *box) {
 }
 
 static bool builds_right(const Box *box) {
-    const FieldSchema *field = box->plan ? node_field_named(box->plan->kind, "build") : NULL;
+    const FieldSchema *field = box->plan ? node_field_named(box->plan->kind, "build") : nullptr;
     return field && *(int *)node_field(box->plan, field) == BUILD_SIDE_BUILD_RIGHT;
 }
 
@@ -336,7 +336,7 @@ static void frame_stages(Context *cx, Box *box, Region *region, size_t *count) {
     bool is_top =
         !is_between && box->form == BOX_OPERATOR && (!region || box->is_subquery || is_definition);
     box->region = is_top                                      ? NEW(cx, Region)
-                  : is_between && box->form != BOX_EXPRESSION ? NULL
+                  : is_between && box->form != BOX_EXPRESSION ? nullptr
                                                               : region;
     for (int subqueries = 1; subqueries >= 0; subqueries--) {
         for (size_t i = 0; i < box->below.count; i++) {
@@ -347,7 +347,7 @@ static void frame_stages(Context *cx, Box *box, Region *region, size_t *count) {
         }
     }
     if (is_top) {
-        const Node *ran_as = box->parent ? box->parent->query_stage : NULL;
+        const Node *ran_as = box->parent ? box->parent->query_stage : nullptr;
         box->region->title = ran_as          ? query_stage_title(cx, ran_as)
                              : is_definition ? "shared"
                              : node_contains_kind(box->plan, NODE_SHUFFLE_QUERY_STAGE)
@@ -360,7 +360,7 @@ static void frame_generated_code(Context *cx, Boxes boxes, const CodegenStages *
     Region *regions = NEW_ARRAY(cx, Region, stages->all.count + 1);
     for (size_t i = 0; i < boxes.count; i++) {
         Box *box = boxes.items[i];
-        const CodegenStage *stage = box->plan ? stage_of(stages, box->plan) : NULL;
+        const CodegenStage *stage = box->plan ? stage_of(stages, box->plan) : nullptr;
         if (stage) {
             box->region = &regions[stage->id];
             /* As in EXPLAIN, and short enough that the edge above doesn't cross it. */
@@ -378,7 +378,7 @@ Boxes figure_of(Context *cx, const Diagrams *diagrams, const Panel *panel) {
                                         : MOST_OPERATORS;
     Sketch sketch = {cx, diagrams, style, panel, .notation = diagram_notation(diagrams)};
     if (is_expr(panel->plan)) {
-        add_expression(&sketch, NULL, panel->plan, &(size_t){MOST_EXPRESSION_NODES});
+        add_expression(&sketch, nullptr, panel->plan, &(size_t){MOST_EXPRESSION_NODES});
         return sketch.boxes;
     }
     sketch.outline = outline_of(cx, panel->plan, panel->focus.top, panel->focus.operators, most);
@@ -388,10 +388,10 @@ Boxes figure_of(Context *cx, const Diagrams *diagrams, const Panel *panel) {
         sketch.stressed = expression_caption(cx, &aside, panel->focus.expression);
     }
 
-    Box *above = NULL;
+    Box *above = nullptr;
     if (sketch.outline.above) {
         Caption rest = {string_format(cx, "%zu more above", sketch.outline.above), .note = ""};
-        above = add_box(&sketch, NULL, BOX_FOLDED, rest);
+        above = add_box(&sketch, nullptr, BOX_FOLDED, rest);
     }
     add_operator(&sketch, above, sketch.outline.top);
     link_shared_plans(cx, sketch.boxes);
@@ -403,7 +403,7 @@ Boxes figure_of(Context *cx, const Diagrams *diagrams, const Panel *panel) {
     if (panel->stages) {
         frame_generated_code(cx, sketch.boxes, panel->stages);
     } else if (has_shuffles && !panel->focus.top && style->detail != DETAIL_BRIEF) {
-        frame_stages(cx, sketch.boxes.items[0], NULL, &(size_t){0});
+        frame_stages(cx, sketch.boxes.items[0], nullptr, &(size_t){});
     }
     return sketch.boxes;
 }

@@ -176,7 +176,7 @@ static void try_grids(Search *search, const Boxes *figures, size_t count, size_t
                       double toll) {
     Context *cx = search->cx;
     Extent *cells = NEW_ARRAY(cx, Extent, count);
-    Extent abreast = {0};
+    Extent abreast = {};
     bool has_labels = false;
     for (size_t i = 0; i < count; i++) {
         Measured measured = measure(cx, search->style, figures[i], line_width);
@@ -185,7 +185,7 @@ static void try_grids(Search *search, const Boxes *figures, size_t count, size_t
         cells[i] = row_extent(&row);
         cells[i].along += FRAME;
         abreast = (Extent){fmax(abreast.along, cells[i].along), abreast.across + cells[i].across};
-        has_labels |= figures[i].items[figures[i].count - 1]->edge_text != NULL;
+        has_labels |= figures[i].items[figures[i].count - 1]->edge_text != nullptr;
     }
     if (has_labels) {
         consider(search, (Fit){line_width, 0, grid_scale(cx, search->style, &abreast, 1, 1)}, toll,

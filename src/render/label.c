@@ -25,14 +25,14 @@ static const char *find_words(const char *text, const char *part) {
             return at;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_entry(Context *cx, Label *label, const char *entry, const char *stressed,
                       size_t width, size_t most) {
     const char *rest = printable(cx, entry);
     const char *start = find_words(rest, stressed);
-    const char *end = start ? start + strlen(stressed) : NULL;
+    const char *end = start ? start + strlen(stressed) : nullptr;
     const char *skipped = "";
     if (start && (size_t)(start - rest) > width * most / 2) {
         rest = start - LEAD_IN;
@@ -63,7 +63,7 @@ Label label_of(Context *cx, const DiagramStyle *style, const Box *box, size_t wi
     size_t lines_each = allowance.lines_each * factor;
 
     if (*caption->note) {
-        add_entry(cx, &label, caption->note, NULL, width, lines_each);
+        add_entry(cx, &label, caption->note, nullptr, width, lines_each);
     }
     size_t note_lines = label.lines.count;
     size_t hidden = 0;

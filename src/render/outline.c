@@ -5,7 +5,7 @@
 enum { ABOVE_FOCUS = 1, MOST_ABREAST = 6 };
 
 NodeList plans_below(Context *cx, Node *plan) {
-    NodeBuilder plans = {0};
+    NodeBuilder plans = {};
     FOR_EACH(input, node_inputs(cx, plan)) { PUSH(cx, plans, input); }
     if (node_contains_subquery(plan)) {
         FOR_EACH(expr, nodes_descendants(cx, node_expressions(cx, plan))) {
@@ -16,7 +16,7 @@ NodeList plans_below(Context *cx, Node *plan) {
 }
 
 NodeList all_operators(Context *cx, Node *plan) {
-    NodeBuilder operators = {0};
+    NodeBuilder operators = {};
     PUSH(cx, operators, plan);
     for (size_t i = 0; i < operators.count; i++) {
         check_cancelled(cx);
@@ -41,7 +41,7 @@ static bool find_path(Context *cx, NodeBuilder *path, Node *plan, Node *target) 
 }
 
 NodeList path_to(Context *cx, Node *root, Node *target) {
-    NodeBuilder path = {0};
+    NodeBuilder path = {};
     find_path(cx, &path, root, target);
     return node_list(path);
 }
@@ -57,7 +57,7 @@ static void unfold(Context *cx, Outline *outline, NodeList plans, size_t most) {
 /* In a plan that must fold, a few of an operator's many branches say more than the tops of all. */
 static void unfold_from_root(Context *cx, Outline *outline, Node *root, size_t most) {
     size_t abreast = all_operators(cx, root).count > most ? MOST_ABREAST : SIZE_MAX;
-    NodeBuilder plans = {0};
+    NodeBuilder plans = {};
     PUSH(cx, plans, root);
     for (size_t i = 0; i < plans.count && plans.count < most; i++) {
         NodeList below = plans_below(cx, plans.items[i]);

@@ -10,7 +10,7 @@ void output_flush(const Output *output, Text *text) {
     text->length = 0;
     errno = 0;
     if (length && !output->write(output->state, text->data, length)) {
-        raise_error_at(text->cx, (Span){0}, class_of_errno("FAILED_WRITE_OUTPUT"),
+        raise_error_at(text->cx, (Span){}, class_of_errno("FAILED_WRITE_OUTPUT"),
                        "Can't write the output%s%s.", errno ? ": " : "",
                        errno ? strerror(errno) : "");
     }

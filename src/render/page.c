@@ -108,7 +108,7 @@ static void add_label(Page *page, const Box *box) {
     add_json_string(&value, "title", label.title);
     add_number(&value, "isSymbol", label.is_symbol);
     add_number(&value, "category", box->caption.category);
-    add_optional(&value, "form", (const char *[]){NULL, "folded", "expression"}[box->form]);
+    add_optional(&value, "form", (const char *[]){nullptr, "folded", "expression"}[box->form]);
     open_field(&value, "lines", '[');
     for (size_t i = 0; i <= label.lines.count; i++) {
         LabelLine line = i ? label.lines.items[i - 1] : label.beside;
@@ -134,8 +134,8 @@ static void add_figure(Page *page, const Diagrams *diagrams, const Panel *panel)
         add_label(page, box);
         add_number(json, "parent", box->parent ? (double)box->parent->number : 0);
         add_number(json, "source", box->source ? (double)box->source->number : 0);
-        add_optional(json, "mark", (const char *[]){NULL, "matched", "added"}[box->mark]);
-        add_optional(json, "region", box->region ? box->region->title : NULL);
+        add_optional(json, "mark", (const char *[]){nullptr, "matched", "added"}[box->mark]);
+        add_optional(json, "region", box->region ? box->region->title : nullptr);
         add_number(json, "isSubquery", box->is_subquery);
         add_optional(json, "edge", box->edge_text);
         add_optional(json, "actual", box->actual_rows);
@@ -239,7 +239,7 @@ static void add_measures(Page *page, PlanLines lines) {
         const OperatorMeasure *measure = execution_measure(cx, journey->execution, plan);
         if (measure && !is_query_stage(plan)) {
             Notation notation = diagram_notation(&page->diagrams);
-            Caption caption = caption_of(cx, &(DiagramStyle){0}, &notation, plan);
+            Caption caption = caption_of(cx, &(DiagramStyle){}, &notation, plan);
             double estimated = plan_estimate(cx, plan).rows;
             open_item(json, '{');
             add_json_string(
@@ -324,7 +324,7 @@ static void add_theme(Text *json, const Theme *theme) {
                      i == CATEGORY_SCAN       ? "scan"
                      : i == CATEGORY_JOIN     ? "join"
                      : i == CATEGORY_EXCHANGE ? "exchange"
-                                              : NULL);
+                                              : nullptr);
         text_add_char(json, '}');
     }
     text_add(json, "]}");
@@ -342,7 +342,7 @@ static void add_trace(Page *page, Timeline timeline) {
         add_json_string(json, "costUnit", planning_record(cx)->cost_unit);
     }
     open_field(json, "themes", '[');
-    add_theme(json, theme_of(&(DiagramStyle){0}));
+    add_theme(json, theme_of(&(DiagramStyle){}));
     add_theme(json, theme_of(&(DiagramStyle){.dark = true}));
     text_add_char(json, ']');
     open_field(json, "steps", '[');

@@ -23,9 +23,9 @@ static const char *print_lines(Context *cx, Node *plan, PlanLines *lines) {
 }
 
 PlanLines plan_lines(Context *cx, Node *plan, const Focus *focus) {
-    PlanLines lines = {0};
+    PlanLines lines = {};
     print_lines(cx, plan, &lines);
-    Map marked = {0};
+    Map marked = {};
     FOR_EACH(changed, focus ? focus->operators : NO_NODES) {
         map_put(cx, &marked, (uintptr_t)changed, changed);
     }
@@ -36,9 +36,9 @@ PlanLines plan_lines(Context *cx, Node *plan, const Focus *focus) {
 }
 
 void step_lines(Context *cx, const Step *step, PlanLines sides[2]) {
-    sides[0] = sides[1] = (PlanLines){0};
+    sides[0] = sides[1] = (PlanLines){};
     if (!step->before) {
-        sides[1] = plan_lines(cx, step->after, NULL);
+        sides[1] = plan_lines(cx, step->after, nullptr);
     } else if (step->kind == STEP_CHOICE) {
         Focus focus[2];
         step_focus(cx, step, focus);

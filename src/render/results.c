@@ -126,7 +126,7 @@ static void add_text(Context *cx, RowSink *sink, const char *text) {
 
 RowSink *result_writer_create(Context *cx, const Output *output) {
     Writer *writer = NEW(cx, Writer);
-    writer->sink = (RowSink){begin, add, end, output->format == FORMAT_TABLE ? add_text : NULL};
+    writer->sink = (RowSink){begin, add, end, output->format == FORMAT_TABLE ? add_text : nullptr};
     writer->output = *output;
     writer->text = (Text){.cx = cx, .arena = arena_child(cx, cx->arena)};
     return &writer->sink;
@@ -134,19 +134,14 @@ RowSink *result_writer_create(Context *cx, const Output *output) {
 
 bool result_writer_is_midway(const RowSink *writer) { return ((const Writer *)writer)->is_midway; }
 
-static void ignore_columns(Context *cx, RowSink *sink, NodeList columns) {
-    (void)cx, (void)sink, (void)columns;
-}
+static void ignore_columns(Context *, RowSink *, NodeList) {}
 
-static bool ignore_rows(Context *cx, void *sink, const Batch *batch) {
-    (void)cx, (void)sink, (void)batch;
-    return true;
-}
+static bool ignore_rows(Context *, void *, const Batch *) { return true; }
 
-static void ignore_end(Context *cx, RowSink *sink) { (void)cx, (void)sink; }
+static void ignore_end(Context *, RowSink *) {}
 
 RowSink sink_of_batches(bool (*add)(Context *cx, void *sink, const Batch *batch)) {
-    return (RowSink){ignore_columns, add, ignore_end, NULL};
+    return (RowSink){ignore_columns, add, ignore_end, nullptr};
 }
 
 RowSink *sink_dropping_rows(Context *cx) {
@@ -158,7 +153,7 @@ RowSink *sink_dropping_rows(Context *cx) {
 void sink_send_values(Context *cx, RowSink *sink, NodeList columns, const Value *cells,
                       size_t count) {
     sink->begin(cx, sink, columns);
-    Batch row = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {NULL, 1}};
+    Batch row = {NEW_ARRAY(cx, Vector, columns.count), columns.count, {nullptr, 1}};
     for (size_t at = 0; at < count; at += columns.count) {
         for (size_t i = 0; i < columns.count; i++) {
             row.columns[i] = vector_constant(cx, columns.items[i]->type, cells[at + i]);
@@ -172,7 +167,7 @@ void sink_send_values(Context *cx, RowSink *sink, NodeList columns, const Value 
 
 void sink_send_strings(Context *cx, RowSink *sink, StringList names, const char *const *cells,
                        size_t count) {
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (size_t i = 0; i < names.count; i++) {
         PUSH(cx, columns, make_column(cx, fresh_id(cx), names.items[i], type_of(TYPE_STRING)));
     }

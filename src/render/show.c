@@ -134,7 +134,7 @@ static void end_sheet(Context *cx, RowSink *sink) {
 
 RowSink *show_writer_create(Context *cx, ShowStyle style, const Output *output) {
     Sheet *sheet = NEW(cx, Sheet);
-    *sheet = (Sheet){{begin_sheet, add_rows, end_sheet, NULL},
+    *sheet = (Sheet){{begin_sheet, add_rows, end_sheet, nullptr},
                      *output,
                      style,
                      .arena = arena_child(cx, cx->arena)};

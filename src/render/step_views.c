@@ -85,7 +85,7 @@ typedef ARRAY(DiffRow) DiffRows;
 
 /* A choice's other lines are logical on one side and physical on the other, so none is kept. */
 static DiffRows merge_sides(Context *cx, const PlanLines sides[2], bool keeps) {
-    DiffRows rows = {0};
+    DiffRows rows = {};
     size_t at[2] = {0, 0};
     while (at[0] < sides[0].count || at[1] < sides[1].count) {
         for (int side = 0; side < 2; side++) {
@@ -278,6 +278,6 @@ void step_view_write(Context *cx, const Journey *journey, const Step *step, Step
 
 Node *step_view_operator(Context *cx, const Step *step, StepView view, size_t line, Node **root) {
     *root = side_of(step, view) ? step->after : step->before;
-    PlanLines lines = plan_lines(cx, *root, NULL);
-    return line < lines.count ? lines.items[line].plan : NULL;
+    PlanLines lines = plan_lines(cx, *root, nullptr);
+    return line < lines.count ? lines.items[line].plan : nullptr;
 }

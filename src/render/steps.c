@@ -87,7 +87,8 @@ static void add_phase_end(Listing *listing, const Step *step) {
         add_heading(listing, "Parsed Logical Plan", step->after);
     }
     text_repeat(&listing->text, '\n', listing->output->format != FORMAT_JSON);
-    add_heading(listing, headings[step->phase], step->phase == PHASE_PHYSICAL ? step->after : NULL);
+    add_heading(listing, headings[step->phase],
+                step->phase == PHASE_PHYSICAL ? step->after : nullptr);
 }
 
 void steps_write(Context *cx, Timeline timeline, const Output *output) {

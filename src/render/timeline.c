@@ -48,7 +48,7 @@ static const Rule *strategy_named(Schedule schedule, const char *name) {
             return schedule.items[i].rule;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_choices(Context *cx, Builder *builder) {
@@ -71,7 +71,7 @@ static void add_choices(Context *cx, Builder *builder) {
 }
 
 Timeline timeline_of(Context *cx, const Journey *journey) {
-    Builder builder = {0};
+    Builder builder = {};
     add_plan(cx, &builder, PHASE_PARSED, journey->parsed);
     add_firings(cx, &builder, PHASE_ANALYZED);
     add_plan(cx, &builder, PHASE_ANALYZED, journey->analyzed);
@@ -118,7 +118,7 @@ void timeline_add_error(Context *cx, Timeline *timeline, const Error *error) {
 
 /* `top`, and what lies between it and the operators of the decisions below. */
 static Focus down_to_decided(Context *cx, Node *top, const Map *decided, bool is_after) {
-    NodeBuilder operators = {0};
+    NodeBuilder operators = {};
     PUSH(cx, operators, top);
     for (size_t i = 0; i < operators.count; i++) {
         FOR_EACH(input, node_inputs(cx, operators.items[i])) {
@@ -156,9 +156,9 @@ static Node *counterpart(Context *cx, NodeList path, Node *after) {
 
 /* The operators that `others` lacks, or else the first one. */
 static NodeList not_among(Context *cx, NodeList operators, NodeList others) {
-    Map kept = {0};
+    Map kept = {};
     FOR_EACH(plan, others) { map_put(cx, &kept, (uintptr_t)plan, plan); }
-    NodeBuilder lacking = {0};
+    NodeBuilder lacking = {};
     FOR_EACH(plan, operators) {
         if (!map_get(&kept, (uintptr_t)plan)) {
             PUSH(cx, lacking, plan);
@@ -184,9 +184,10 @@ void step_focus(Context *cx, const Step *step, Focus sides[2]) {
     NodeList olds = all_operators(cx, old);
     NodeList news = all_operators(cx, new);
     bool is_expression = is_expr(step->matched);
-    sides[0] = (Focus){old, not_among(cx, olds, news), is_expression ? step->matched : NULL, false};
+    sides[0] =
+        (Focus){old, not_among(cx, olds, news), is_expression ? step->matched : nullptr, false};
     sides[1] =
-        (Focus){new, not_among(cx, news, olds), is_expression ? step->replacement : NULL, true};
+        (Focus){new, not_among(cx, news, olds), is_expression ? step->replacement : nullptr, true};
 }
 
 /* ---- Candidates ---- */
@@ -197,7 +198,7 @@ const char *candidate_name(Context *cx, const Decision *decision, const Candidat
     while (plan && (is_exchange(plan) || plan->kind == NODE_SORT_EXEC)) {
         plan = node_inputs(cx, plan).items[0];
     }
-    const FieldSchema *build = plan ? node_field_named(plan->kind, "build") : NULL;
+    const FieldSchema *build = plan ? node_field_named(plan->kind, "build") : nullptr;
     return build && is_join ? string_format(cx, "%s, %s", candidate->strategy,
                                             build->values[*(int *)node_field(plan, build)])
                             : candidate->strategy;

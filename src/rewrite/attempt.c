@@ -65,8 +65,8 @@ void attempt_fail(Context *cx, Attempt *attempt, size_t test, Node *subject) {
 }
 
 void attempt_succeed(Context *cx, Attempt *attempt, size_t bound) {
-    attempt->failed = NULL;
-    attempt->subject = NULL;
+    attempt->failed = nullptr;
+    attempt->subject = nullptr;
     attempt->was_declined = false;
     keep_bindings(cx, attempt, bound);
 }
@@ -76,8 +76,8 @@ static bool part_of(const Binding *whole, size_t index, Binding *part) {
     const Shape *shape = whole->shape;
     if (shape->form == SHAPE_TUPLE) {
         part->shape = shape->parts[index];
-        part->value = part->shape ? (const char *)whole->value + shape->offsets[index] : NULL;
-        return part->shape != NULL;
+        part->value = part->shape ? (const char *)whole->value + shape->offsets[index] : nullptr;
+        return part->shape != nullptr;
     }
     const AnyList *list = whole->value;
     if (shape->form != SHAPE_LIST || index >= list->count) {
@@ -120,7 +120,7 @@ static void add_value(Text *text, const Binding *binding) {
         return;
     }
     text_add_char(text, shape->form == SHAPE_LIST ? '[' : '(');
-    Binding part = {0};
+    Binding part = {};
     for (size_t i = 0; part_of(binding, i, &part); i++) {
         text_add(text, i ? ", " : "");
         add_value(text, &part);
@@ -146,14 +146,14 @@ static void add_nodes(Context *cx, NodeBuilder *nodes, const Binding *binding) {
         *(Node *const *)binding->value) {
         PUSH(cx, *nodes, *(Node *const *)binding->value);
     }
-    Binding part = {0};
+    Binding part = {};
     for (size_t i = 0; part_of(binding, i, &part); i++) {
         add_nodes(cx, nodes, &part);
     }
 }
 
 NodeList binding_nodes(Context *cx, const Binding *binding) {
-    NodeBuilder nodes = {0};
+    NodeBuilder nodes = {};
     add_nodes(cx, &nodes, binding);
     return node_list(nodes);
 }

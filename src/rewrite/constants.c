@@ -13,20 +13,18 @@ static int64_t declined(Context *cx, int64_t stand_in) {
 /* Outside a rule nothing can be declined, and an overflow saturates. */
 int64_t rule_add(Context *cx, int64_t a, int64_t b) {
     int64_t sum = 0;
-    return __builtin_add_overflow(a, b, &sum) ? declined(cx, a < 0 ? INT64_MIN : INT64_MAX) : sum;
+    return ckd_add(&sum, a, b) ? declined(cx, a < 0 ? INT64_MIN : INT64_MAX) : sum;
 }
 
 int64_t rule_subtract(Context *cx, int64_t a, int64_t b) {
     int64_t difference = 0;
-    return __builtin_sub_overflow(a, b, &difference) ? declined(cx, a < 0 ? INT64_MIN : INT64_MAX)
-                                                     : difference;
+    return ckd_sub(&difference, a, b) ? declined(cx, a < 0 ? INT64_MIN : INT64_MAX) : difference;
 }
 
 int64_t rule_multiply(Context *cx, int64_t a, int64_t b) {
     int64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product)
-               ? declined(cx, (a < 0) != (b < 0) ? INT64_MIN : INT64_MAX)
-               : product;
+    return ckd_mul(&product, a, b) ? declined(cx, (a < 0) != (b < 0) ? INT64_MIN : INT64_MAX)
+                                   : product;
 }
 
 int64_t rule_divide(Context *cx, int64_t a, int64_t b) {
@@ -137,7 +135,7 @@ AnyList rule_bool_value(Context *cx, Node *node) {
 
 AnyList rule_float_value(Context *cx, Node *node) {
     if (!has_value(node) || !type_is_numeric(node->type)) {
-        return (AnyList){0};
+        return (AnyList){};
     }
     Value value = node->literal.value;
     double number = type_is_floating(node->type)

@@ -76,16 +76,16 @@ static Node *accept(Context *cx, Run *run, ActiveRule *active, Node *matched, No
 static inline Node *try_rule(Context *cx, Run *run, const RuleEntry *entry, Node *node) {
     ActiveRule *active = entry->active;
     if (UNLIKELY(cx->trace)) {
-        Attempt attempt = {0};
+        Attempt attempt = {};
         Node *result = trace_try(cx, active->rule, node, &attempt);
-        return result ? accept(cx, run, active, node, result, &attempt) : NULL;
+        return result ? accept(cx, run, active, node, result, &attempt) : nullptr;
     }
     if (!node_contains_all(node, &entry->needs)) {
-        return NULL;
+        return nullptr;
     }
-    Node *result = entry->match ? entry->match(cx, node, NULL)
-                                : match_users_rule(cx, active->rule, node, NULL);
-    return result ? accept(cx, run, active, node, result, NULL) : NULL;
+    Node *result = entry->match ? entry->match(cx, node, nullptr)
+                                : match_users_rule(cx, active->rule, node, nullptr);
+    return result ? accept(cx, run, active, node, result, nullptr) : nullptr;
 }
 
 /* Fires the first rule that applies to this node and comes after `*last`; NULL if there is none. */
@@ -105,19 +105,19 @@ static Node *fire_from(Context *cx, Run *run, Node *node, const ActiveRule **las
             return result;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static inline Node *fire_next(Context *cx, Run *run, Node *node, const ActiveRule **last) {
-    return kinds_contain(&run->step->roots, node->kind) ? fire_from(cx, run, node, last) : NULL;
+    return kinds_contain(&run->step->roots, node->kind) ? fire_from(cx, run, node, last) : nullptr;
 }
 
 static Node *fire_first(Context *cx, Run *run, Node *node) {
-    return fire_next(cx, run, node, &(const ActiveRule *){NULL});
+    return fire_next(cx, run, node, &(const ActiveRule *){nullptr});
 }
 
 static Node *fire_each(Context *cx, Run *run, Node *node) {
-    const ActiveRule *last = NULL;
+    const ActiveRule *last = nullptr;
     for (Node *result; !run->runaway && (result = fire_next(cx, run, node, &last));) {
         node = result;
     }
@@ -158,11 +158,11 @@ static Node *rewrite_expressions_of(Context *cx, Run *run, Node *plan) {
     Map outer_rewritten = run->rewritten;
     const Rule *outer_unvalidated = run->unvalidated;
     run->holder = plan;
-    run->rewritten = (Map){0};
-    run->unvalidated = NULL;
+    run->rewritten = (Map){};
+    run->unvalidated = nullptr;
     Node *result = rewrite_fields(cx, run, plan, CHILD_EXPRESSIONS);
     if (run->unvalidated && !run->runaway) {
-        validate_firing(cx, run->unvalidated, run->batch->batch->phase, plan, result, NULL);
+        validate_firing(cx, run->unvalidated, run->batch->batch->phase, plan, result, nullptr);
     }
     run->holder = outer_holder;
     run->rewritten = outer_rewritten;
@@ -195,7 +195,7 @@ static inline Node *next_round(Context *cx, Run *run, Node **node) {
     bool top_down = run->batch->batch->top_down;
     RuleState *state = rule_state(cx);
     bool had_used_holder = state->has_used_holder;
-    Node *result = top_down ? fire_first(cx, run, *node) : NULL;
+    Node *result = top_down ? fire_first(cx, run, *node) : nullptr;
     if (result) {
         return result;
     }
@@ -208,7 +208,7 @@ static inline Node *next_round(Context *cx, Run *run, Node **node) {
         result = fire_first(cx, run, *node);
     }
     state->has_used_holder |= had_used_holder;
-    return result ? result : holder_is_stale ? *node : NULL;
+    return result ? result : holder_is_stale ? *node : nullptr;
 }
 
 /* An expression whose rules asked for its operator may be another matter under another one. */
@@ -235,7 +235,7 @@ static Node *rewrite_to_fixpoint(Context *cx, Run *run, Node *node) {
 
 static Node *rewrite_node(Context *cx, Run *run, Node *node) {
     bool is_shared = node->size >= NODE_SHARED_SIZE && is_expr(node);
-    Node *result = is_shared ? map_get(&run->rewritten, (uintptr_t)node) : NULL;
+    Node *result = is_shared ? map_get(&run->rewritten, (uintptr_t)node) : nullptr;
     if (result) {
         rule_state(cx)->has_used_holder |= !is_normal(run, result);
         return result;
@@ -259,13 +259,13 @@ static Node *rewrite_node(Context *cx, Run *run, Node *node) {
 static Node *run_pass(Context *cx, Run *run, ActiveRule *active, Node *root) {
     size_t events = cx->trace ? cx->trace->events.count : 0;
     const Rule *rule = active->rule;
-    Node *result = cx->trace ? trace_try(cx, rule, root, NULL) : rule->pass(cx, root);
+    Node *result = cx->trace ? trace_try(cx, rule, root, nullptr) : rule->pass(cx, root);
     if (node_equal(root, result)) {
         return result;
     }
     count_firing(cx, active, root, result);
     if (is_validated(run, rule)) {
-        validate_firing(cx, rule, run->batch->batch->phase, root, result, NULL);
+        validate_firing(cx, rule, run->batch->batch->phase, root, result, nullptr);
     }
     if (cx->trace && cx->trace->events.count == events) { /* else it has told its own steps */
         trace_pass(cx, run, rule, root, result);
@@ -297,7 +297,7 @@ static Node *run_steps(Context *cx, Run *run, Node *root) {
         }
     }
     if (run->cte_changer && !run->runaway) { /* a reference must still fit its definition */
-        validate_firing(cx, run->cte_changer, batch->batch->phase, input, root, NULL);
+        validate_firing(cx, run->cte_changer, batch->batch->phase, input, root, nullptr);
     }
     return root;
 }
@@ -316,9 +316,9 @@ static Node *run_batch(Context *cx, const ActiveBatch **running, uint64_t mark, 
     if (trace) {
         PUSH(cx, trace->batches, (TraceBatch){batch->batch, root, root, first_event, 0});
     }
-    Node *result = NULL;
+    Node *result = nullptr;
     while (!result) {
-        *rule_state(cx) = (RuleState){0};
+        *rule_state(cx) = (RuleState){};
         Run run = {.batch = batch,
                    .mark = batch->batch->fixpoint ? mark : 0,
                    .validates_all = cx->settings->validate};
@@ -326,7 +326,7 @@ static Node *run_batch(Context *cx, const ActiveBatch **running, uint64_t mark, 
         if (run.runaway) {
             batch = *running = without_culprits(cx, &run);
             mark = own_mark(cx);
-            result = NULL;
+            result = nullptr;
         }
         if (trace && run.runaway) {
             trace->events.count = first_event;
@@ -346,7 +346,7 @@ static Node *run_batch(Context *cx, const ActiveBatch **running, uint64_t mark, 
 Node *rewrite_phase(Context *cx, Phase phase, Node *root) {
     const Program *program = current_program(cx);
     uint32_t epoch = ++cx->rewriter->epoch;
-    Map reduced = {0}; /* what is left of such batches, by their number */
+    Map reduced = {}; /* what is left of such batches, by their number */
     for (size_t i = 0; i < program->batches.count; i++) {
         const ActiveBatch *batch = &program->batches.items[i];
         if (batch->batch->phase != phase) {
@@ -385,16 +385,16 @@ Node *rule_apply(Context *cx, const Rule *rule, Node *node, Node *holder, Attemp
     Span span = cx->span;
     *rule_state(cx) = (RuleState){.holder = is_plan(node) ? node : holder};
     cx->span = node->span;
-    Node *result = NULL;
+    Node *result = nullptr;
     if (cx->trace || attempt) {
-        result = trace_try(cx, rule, node, attempt ? attempt : &(Attempt){0});
+        result = trace_try(cx, rule, node, attempt ? attempt : &(Attempt){});
     } else {
-        result = rule->pass ? rule->pass(cx, node) : match_rule(cx, rule, node, NULL);
+        result = rule->pass ? rule->pass(cx, node) : match_rule(cx, rule, node, nullptr);
     }
     *rule_state(cx) = outer;
     cx->span = span;
     if (result && rule->is_strategy && (rule->is_users || cx->settings->validate)) {
-        validate_firing(cx, rule, PHASE_PHYSICAL, node, result, NULL);
+        validate_firing(cx, rule, PHASE_PHYSICAL, node, result, nullptr);
     }
-    return rule->pass && node_equal(node, result) ? NULL : result;
+    return rule->pass && node_equal(node, result) ? nullptr : result;
 }

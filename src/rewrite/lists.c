@@ -101,7 +101,7 @@ AnyList list_reverse(Context *cx, const Shape *shape, AnyList list) {
 AnyList list_slice(const Shape *shape, AnyList list, int64_t start, int64_t end) {
     start = MAX(start, 0);
     end = MIN(end, (int64_t)list.count);
-    return start < end ? (AnyList){item_at(shape, list, start), end - start} : (AnyList){0};
+    return start < end ? (AnyList){item_at(shape, list, start), end - start} : (AnyList){};
 }
 
 const void *list_at(Context *cx, const Shape *shape, AnyList list, int64_t index) {

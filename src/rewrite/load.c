@@ -32,7 +32,7 @@ static size_t position_of(const Rewriter *rewriter, const char *name) {
 }
 
 static Command rulec_command(Context *cx, const char *name) {
-    Command command = {0};
+    Command command = {};
     PUSH(cx, command, installed_path(cx, "lib/planlab/rulec"));
     add_option(cx, &command, "--user", name);
     for (size_t i = 0; i < position_of(cx->rewriter, name); i++) {
@@ -48,7 +48,7 @@ static Command rulec_command(Context *cx, const char *name) {
     for (const RuleFile *const *file = built_in_rule_files; *file; file++) {
         PUSH(cx, command, string_format(cx, "%s/%s", share, (*file)->path));
     }
-    PUSH(cx, command, NULL);
+    PUSH(cx, command, nullptr);
     return command;
 }
 
@@ -57,18 +57,18 @@ static const char *without_last_newline(Text *text) {
     return text_string(text);
 }
 
-static _Noreturn void refuse(Context *cx, Text *messages, Text *diagnostics) {
+[[noreturn]] static void refuse(Context *cx, Text *messages, Text *diagnostics) {
     if (diagnostics) {
         text_add(diagnostics, text_string(messages));
     }
-    raise_error_at(cx, (Span){0}, "INVALID_RULE_FILE", "%s", without_last_newline(messages));
+    raise_error_at(cx, (Span){}, "INVALID_RULE_FILE", "%s", without_last_newline(messages));
 }
 
 static void link_imports(Context *cx, const RuleFile *file, Text *diagnostics) {
     Text messages = text_make(cx);
     for (size_t i = 0; i < file->import_count; i++) {
         const RuleImport *import = &file->imports[i];
-        void *address = NULL;
+        void *address = nullptr;
         for (size_t j = cx->rewriter->plugins.count; !address && j-- > 0;) {
             address = library_symbol(cx->rewriter->plugins.items[j], import->name);
         }

@@ -72,7 +72,7 @@ static void add_with_followers(Context *cx, Items *ordered, Items items, bool *i
 
 /* Each item with an anchor goes next to it. One whose anchor is gone goes last. */
 static Items placed(Context *cx, Items items) {
-    Items ordered = {0};
+    Items ordered = {};
     bool *is_added = NEW_ARRAY(cx, bool, items.count);
     for (int strays = 0; strays < 2; strays++) {
         for (size_t i = 0; i < items.count; i++) {
@@ -101,7 +101,7 @@ static void add_users_rule(Context *cx, Items *rules, size_t *users_count, const
 }
 
 static void gather(Context *cx, Items *batches, Items *rules) {
-    ARRAY(const RuleFile *) files = {0};
+    ARRAY(const RuleFile *) files = {};
     for (const RuleFile *const *file = built_in_rule_files; *file; file++) {
         PUSH(cx, files, *file);
     }
@@ -109,7 +109,7 @@ static void gather(Context *cx, Items *batches, Items *rules) {
         PUSH(cx, files, cx->rewriter->files.items[i]);
     }
     size_t users_count = 0;
-    PUSH(cx, *batches, (Item){strategies_batch.name, {0}, &strategies_batch});
+    PUSH(cx, *batches, (Item){strategies_batch.name, {}, &strategies_batch});
     for (size_t i = 0; i < files.count; i++) {
         const RuleFile *file = files.items[i];
         for (size_t j = 0; j < file->batch_count; j++) {
@@ -131,7 +131,7 @@ static void gather(Context *cx, Items *batches, Items *rules) {
 
 /* Spark's names for its rules carry a package, which is dropped. */
 static StringList split_globs(Context *cx, const char *globs) {
-    ARRAY(const char *) list = {0};
+    ARRAY(const char *) list = {};
     char *rest = string_copy(cx, globs);
     for (char *glob; (glob = strsep(&rest, ", \t\n"));) {
         char *dot = strrchr(glob, '.');
@@ -163,7 +163,7 @@ static bool is_enabled(StringList globs, const Rule *rule, const RuleBatch *batc
 }
 
 static StringList all_names(Context *cx, Schedule schedule, bool with_batches) {
-    ARRAY(const char *) names = {0};
+    ARRAY(const char *) names = {};
     for (size_t i = 0; i < schedule.count; i++) {
         PUSH(cx, names, schedule.items[i].rule->name);
     }
@@ -173,8 +173,8 @@ static StringList all_names(Context *cx, Schedule schedule, bool with_batches) {
     return (StringList){names.items, names.count};
 }
 
-static _Noreturn void raise_unknown(Context *cx, const char *what, const char *name,
-                                    StringList names) {
+[[noreturn]] static void raise_unknown(Context *cx, const char *what, const char *name,
+                                       StringList names) {
     const char *near = near_miss(cx, name, names);
     raise_error(cx, "UNKNOWN_RULE", "There is no %s `%s`. %s", what, name,
                 near ? string_format(cx, "Did you mean `%s`?", near)
@@ -182,7 +182,7 @@ static _Noreturn void raise_unknown(Context *cx, const char *what, const char *n
 }
 
 static void check_glob(Context *cx, Schedule schedule, const char *glob) {
-    const Rule *required = NULL;
+    const Rule *required = nullptr;
     for (size_t i = 0; i < schedule.count; i++) {
         const Rule *rule = schedule.items[i].rule;
         if (glob_names(glob, rule)) {
@@ -235,7 +235,7 @@ typedef struct Builder {
 
 static void add_batch(Context *cx, Builder *builder, const RuleBatch *batch) {
     const char *home = batch->repeats ? batch->repeats : batch->name;
-    Items members = {0};
+    Items members = {};
     for (size_t i = 0; i < builder->rules.count; i++) {
         const Rule *rule = builder->rules.items[i].what;
         if (same(rule->batch, home) || same(rule->batch, batch->name)) {
@@ -277,7 +277,7 @@ static bool have_same_rules(const ActiveBatch *a, const ActiveBatch *b) {
 
 /* Batches with the same rules share their marks, and their tables too if they run alike. */
 static void number_batches(Program *program) {
-    size_t counts[PHASE_CODEGEN + 1] = {0};
+    size_t counts[PHASE_CODEGEN + 1] = {};
     for (size_t i = 0; i < program->batches.count; i++) {
         ActiveBatch *batch = &program->batches.items[i];
         const ActiveBatch *first = program->batches.items;
@@ -334,7 +334,7 @@ Program *current_program(Context *cx) {
 
 void forget_programs(Rewriter *rewriter) {
     for (size_t i = 0; i < PROGRAMS_KEPT; i++) {
-        rewriter->programs[i].excluded = NULL;
+        rewriter->programs[i].excluded = nullptr;
     }
 }
 

@@ -3,7 +3,7 @@
 
 /* The kinds that each tree holds which the pattern matches. */
 static KindSet kinds_needed(const RulePattern *pattern) {
-    KindSet needs = {0};
+    KindSet needs = {};
     bool is_node = pattern->form == PATTERN_NODE;
     for (size_t i = 0; i < pattern->part_count; i++) {
         if (is_node && node_schemas[pattern->first].fields[i].is_label) {
@@ -24,7 +24,7 @@ static KindSet kinds_needed(const RulePattern *pattern) {
 
 /* An expression matters if a rule may match it, or a plan within it. */
 static KindSet kinds_in_expressions(const KindSet *roots) {
-    KindSet kinds = {0};
+    KindSet kinds = {};
     for (NodeKind kind = 0; kind < (NodeKind)NODE_KIND_COUNT; kind++) {
         const Node *node = &(Node){.kind = kind};
         if (is_expr(node) && (kinds_contain(roots, kind) || child_fields(node, CHILD_INPUTS))) {
@@ -52,7 +52,7 @@ Step pattern_step(Context *cx, ActiveRule **rules, size_t count) {
         if (!rule->root_count) {
             continue;
         }
-        RuleEntry entry = {kinds_needed(rule->pattern), rule->is_users ? NULL : rule->match,
+        RuleEntry entry = {kinds_needed(rule->pattern), rule->is_users ? nullptr : rule->match,
                            rules[i]};
         for (size_t j = 0; j < rule->root_count; j++) {
             step.rules[ends[rule->roots[j]]++] = entry;

@@ -12,7 +12,7 @@ void rewrite_decline(Context *cx) {
 
 Node *rewrite_holder(Context *cx) {
     if (!cx->rewriter) {
-        return NULL;
+        return nullptr;
     }
     rule_state(cx)->has_used_holder = true;
     return rule_state(cx)->holder;
@@ -23,15 +23,9 @@ NodeList rule_holder(Context *cx) {
     return holder ? rule_one_node(cx, holder) : NO_NODES;
 }
 
-bool rule_resolved(Context *cx, Node *node) {
-    (void)cx;
-    return node_resolved(node);
-}
+bool rule_resolved(Context *, Node *node) { return node_resolved(node); }
 
-int64_t rule_tree_size(Context *cx, Node *node) {
-    (void)cx;
-    return node->size;
-}
+int64_t rule_tree_size(Context *, Node *node) { return node->size; }
 
 TypeList rule_column_types(Context *cx, const Table *table) {
     TypeList types = {NEW_UNINITIALIZED(cx, Type, table->column_count), table->column_count};
@@ -41,8 +35,7 @@ TypeList rule_column_types(Context *cx, const Table *table) {
     return types;
 }
 
-bool rule_is_partition(Context *cx, const Table *table, int64_t ordinal) {
-    (void)cx;
+bool rule_is_partition(Context *, const Table *table, int64_t ordinal) {
     return table_is_partition(table, ordinal);
 }
 

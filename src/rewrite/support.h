@@ -43,7 +43,7 @@ static inline void rule_descend(Context *cx) {
 
 /* A matcher reports to its `attempt`, which costs one test of a pointer when there is none. */
 #define BOUND(slot, name, variable, shape)                                                         \
-    (attempt ? attempt_bind(cx, attempt, slot, name, shape, (__typeof__(variable)[]){variable})    \
+    (attempt ? attempt_bind(cx, attempt, slot, name, shape, (typeof(variable)[]){variable})        \
              : (void)0)
 #define FAILED(test, subject) (attempt ? attempt_fail(cx, attempt, test, subject) : (void)0, true)
 #define FIRED(bound, result) (attempt ? attempt_succeed(cx, attempt, bound) : (void)0, result)
@@ -55,7 +55,8 @@ RARELY_CALLED void attempt_fail(Context *cx, Attempt *attempt, size_t test, Node
 void attempt_succeed(Context *cx, Attempt *attempt, size_t bound);
 
 /* `place` may be NULL, for the matched node's. */
-_Noreturn Node *rule_error(Context *cx, const char *class_name, const char *message, Node *place);
+[[noreturn]] Node *rule_error(Context *cx, const char *class_name, const char *message,
+                              Node *place);
 
 /* ---- Numbers: an overflow or a division by zero declines the rule ---- */
 
@@ -124,7 +125,7 @@ bool rule_any_contains(NodeList trees, int first, int last);
          type typed;                                                                               \
      }){.any = __VA_ARGS__})                                                                       \
          .typed)
-#define SLICE(list, start, end) ((__typeof__(list)){(list).items + (start), (end) - (start)})
+#define SLICE(list, start, end) ((typeof(list)){(list).items + (start), (end) - (start)})
 #define LIST_OF(type, item, ...)                                                                   \
     AS(type, list_copy(cx, sizeof(item), (item[]){__VA_ARGS__},                                    \
                        sizeof((item[]){__VA_ARGS__}) / sizeof(item)))

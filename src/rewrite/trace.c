@@ -28,7 +28,7 @@ static Node *call(Context *cx, const Rule *rule, Node *node, Attempt *attempt) {
 Node *trace_try(Context *cx, const Rule *rule, Node *node, Attempt *attempt) {
     Trace *trace = cx->trace;
     if (trace && trace->timed && rule != trace->watched && !rule->is_strategy) {
-        attempt = NULL;
+        attempt = nullptr;
     }
     int64_t start = trace && trace->timed ? clock_nanoseconds() : 0;
     Node *holder = rule_state(cx)->holder;
@@ -60,7 +60,7 @@ Node *trace_try(Context *cx, const Rule *rule, Node *node, Attempt *attempt) {
  * operator. */
 static Node *tree_around(Context *cx, const Path *path, const Path *top, Node *node,
                          Node **holder) {
-    *holder = is_plan(node) ? node : NULL;
+    *holder = is_plan(node) ? node : nullptr;
     for (; path != top; path = path->up) {
         Node *parent = path->parent;
         node = node_finish(cx, node_set_child(cx, parent, parent, path->field, path->index, node));
@@ -86,7 +86,7 @@ void trace_firing(Context *cx, const Run *run, const Rule *rule, Node *matched, 
     const RuleBatch *batch = run->batch->batch;
     TraceEvent event = {rule, batch, batch->phase, matched, result, .bindings = bindings};
     const Path *top = beyond_reach(run->path);
-    event.is_partial = top != NULL;
+    event.is_partial = top != nullptr;
     event.after = tree_around(cx, run->path, top, result, &event.holder);
     event.before = tree_around(cx, run->path, top, matched, &event.holder);
     event.holder = event.holder ? event.holder : run->holder;
@@ -106,7 +106,7 @@ static ptrdiff_t only_changed_input(Context *cx, Node *before, Node *after) {
     NodeList old = node_inputs(cx, before);
     NodeList new = node_inputs(cx, after);
     ptrdiff_t changed = -1;
-    for (size_t i = 0; old.count == new.count &&i < old.count; i++) {
+    for (size_t i = 0; old.count == new.count && i < old.count; i++) {
         if (!node_equal(old.items[i], new.items[i])) {
             if (changed >= 0) {
                 return -1;

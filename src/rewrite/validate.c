@@ -50,7 +50,7 @@ static const char *field_fault(Context *cx, Node *node, const FieldSchema *field
         return string_format(cx, "%s can't stand in `%s` of %s.", shown(cx, child), field->name,
                              node_name(node));
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *untyped_fault(Context *cx, Node *node) {
@@ -68,21 +68,21 @@ static const char *untyped_fault(Context *cx, Node *node) {
 
 static const char *shape_fault(Context *cx, Node *node) {
     const char *fault = fn_node_fault(cx, node);
-    return *fault ? string_format(cx, "The %s is ill formed. %s", node_name(node), fault) : NULL;
+    return *fault ? string_format(cx, "The %s is ill formed. %s", node_name(node), fault) : nullptr;
 }
 
 static const char *scope_fault(Context *cx, NodeList strays) {
     return strays.count ? string_format(cx, "It uses %s, which no input produces there.",
                                         columns_text(cx, strays, false))
-                        : NULL;
+                        : nullptr;
 }
 
 /* The columns that one input takes from another. Only a dependent right side may. */
 static NodeList borrowed_columns(Context *cx, Node *plan) {
     NodeList inputs = node_inputs(cx, plan);
     bool may_depend = plan->kind == NODE_DEPENDENT_JOIN || plan->kind == NODE_MARK_JOIN;
-    NodeBuilder free = {0};
-    ColumnSet produced = {0};
+    NodeBuilder free = {};
+    ColumnSet produced = {};
     for (size_t i = 0; i < inputs.count; i++) {
         FOR_EACH(column, i > 0 && may_depend ? NO_NODES : plan_free_columns(cx, inputs.items[i])) {
             PUSH(cx, free, column);
@@ -104,7 +104,7 @@ static const char *capture_fault(Context *cx, Node *plan) {
 
 /* Columns are told apart by their ids. */
 static const char *repetition_fault(Context *cx, Node *plan) {
-    ColumnSet seen = {0};
+    ColumnSet seen = {};
     FOR_EACH(column, plan_output(cx, plan)) {
         if (column_set_has(seen, column->column.id)) {
             return string_format(cx, "The %s yields %s twice; `fresh` gives a column a new id.",
@@ -112,16 +112,16 @@ static const char *repetition_fault(Context *cx, Node *plan) {
         }
         column_set_add(cx, &seen, column->column.id);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Each node is checked once, so a firing costs as much as the nodes that it made. */
 const char *tree_fault(Context *cx, Node *node) {
     if (node->is_valid) {
-        return NULL;
+        return nullptr;
     }
     check_stack(cx);
-    const char *fault = NULL;
+    const char *fault = nullptr;
     bool is_checked = node->kind != NODE_PARTIAL_CALL && node->kind != NODE_NEED;
     FOR_EACH_CHILD_FIELD(field, node) {
         FOR_EACH(child, node_field_nodes(node, field)) {
@@ -197,11 +197,11 @@ static void add_free_readers(Context *cx, NodeBuilder *readers, Node *node,
 
 /* Of the CTEs that are defined further up, a result may read only those that were read before. */
 static const char *cte_fault(Context *cx, Node *matched, Node *result) {
-    NodeBuilder before = {0};
-    NodeBuilder after = {0};
-    add_free_readers(cx, &before, matched, NULL);
-    add_free_readers(cx, &after, result, NULL);
-    Map known = {0};
+    NodeBuilder before = {};
+    NodeBuilder after = {};
+    add_free_readers(cx, &before, matched, nullptr);
+    add_free_readers(cx, &after, result, nullptr);
+    Map known = {};
     FOR_EACH(reader, node_list(before)) { map_put(cx, &known, reader->cte_reference.id, reader); }
     FOR_EACH(reader, node_list(after)) {
         if (!map_get(&known, reader->cte_reference.id)) {
@@ -209,7 +209,7 @@ static const char *cte_fault(Context *cx, Node *matched, Node *result) {
                                  shown(cx, reader));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *plan_fault(Context *cx, Phase phase, Node *matched, Node *result) {
@@ -225,7 +225,7 @@ static const char *plan_fault(Context *cx, Phase phase, Node *matched, Node *res
                              phase == PHASE_PHYSICAL ? "physical" : "logical");
     }
     if (phase == PHASE_PHYSICAL) {
-        return NULL;
+        return nullptr;
     }
     return scope_fault(
         cx, nodes_remove(cx, plan_free_columns(cx, result), plan_free_columns(cx, matched)));
@@ -236,7 +236,7 @@ const char *firing_fault(Context *cx, Phase phase, Node *matched, Node *result, 
         return "A plan and an expression can't take each other's place.";
     }
     if (phase == PHASE_ANALYZED) {
-        return NULL;
+        return nullptr;
     }
     const char *fault = tree_fault(cx, result);
     fault = fault ? fault : cte_fault(cx, matched, result);
@@ -274,5 +274,5 @@ void validate_firing(Context *cx, const Rule *rule, Phase phase, Node *matched, 
     text_format(&text, ":%d) made an invalid plan. %s", rule->line, fault);
     add_tree(&text, "It matched", matched);
     add_tree(&text, "and gave", result);
-    raise_error_at(cx, (Span){0}, "PLAN_VALIDATION_FAILED_RULE_IN_BATCH", "%s", text_string(&text));
+    raise_error_at(cx, (Span){}, "PLAN_VALIDATION_FAILED_RULE_IN_BATCH", "%s", text_string(&text));
 }

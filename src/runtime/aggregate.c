@@ -72,7 +72,7 @@ Selection aggregate_prepare(Context *cx, const Aggregate *call, Vector *argument
     size_t strict_count = call->accumulator->skips_nulls ? 0 : call->strict_count;
     for (size_t a = call->argument_count - strict_count; a < call->argument_count; a++) {
         selection = key_drop_nulls(&arguments[a], selection, out);
-        arguments[a].nulls = NULL;
+        arguments[a].nulls = nullptr;
     }
     for (size_t a = 0; call->id != AGGREGATE_COUNT && a < call->argument_count; a++) {
         arguments[a] = flatten_in_layout(cx, arguments[a], selection, &buffers[a]);
@@ -86,7 +86,7 @@ Vector aggregate_results(Context *cx, const Aggregate *call, States states, Sele
     size_t end = selection_end(selection);
     memset(result.nulls, 0, end);
     call->accumulator->finish(cx, call, states, selection, &result);
-    result.nulls = memchr(result.nulls, 1, end) ? result.nulls : NULL;
+    result.nulls = memchr(result.nulls, 1, end) ? result.nulls : nullptr;
     if (result.layout != LAYOUT_INT128) {
         return result;
     }

@@ -23,7 +23,7 @@ static Rope *rope_create(Context *cx, const Rope *before, const Rope *middle, si
 
 static inline const Cell *list_add(Context *cx, List *list, const Vector *vector, size_t row) {
     if (!list->rope || list->rope->count == list->rope->capacity) {
-        list->rope = rope_create(cx, list->rope, NULL, MIN(list->count + 1, 256));
+        list->rope = rope_create(cx, list->rope, nullptr, MIN(list->count + 1, 256));
     }
     Value value = vector_get(vector, row);
     if (!vector->stable && vector->layout >= LAYOUT_STRING) {
@@ -35,17 +35,15 @@ static inline const Cell *list_add(Context *cx, List *list, const Vector *vector
     return cell;
 }
 
-static void update_list(Context *cx, const Aggregate *call, States states, const GroupId *groups,
+static void update_list(Context *cx, const Aggregate *, States states, const GroupId *groups,
                         const Vector *arguments, Selection selection) {
-    (void)call;
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         list_add(cx, state_of(states, groups, row), arguments, row);
     }
 }
 
-static void combine_list(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)call;
+static void combine_list(Context *cx, const Aggregate *, void *into, const void *from) {
     List *list = into;
     const List *more = from;
     if (more->count) {
@@ -56,7 +54,7 @@ static void combine_list(Context *cx, const Aggregate *call, void *into, const v
 
 /* Copies the first `size` bytes of each cell to an array of items that are `stride` apart. */
 static void unwind(Context *cx, const List *list, char *items, size_t stride, size_t size) {
-    ARRAY(const Rope *) waiting = {0};
+    ARRAY(const Rope *) waiting = {};
     size_t next = list->count;
     for (const Rope *rope = list->rope; next > 0;) {
         for (size_t i = rope->count; i-- > 0;) {
@@ -109,7 +107,7 @@ static void reserve_cells(Context *cx, CellTable *table, Type type, size_t count
 
 /* Keeps the first of equal items, in their order. */
 static size_t drop_repeats(Context *cx, Type type, Value *items, size_t count) {
-    CellTable seen = {0};
+    CellTable seen = {};
     reserve_cells(cx, &seen, type, count);
     for (size_t i = 0; i < count; i++) {
         const Cell **slot = find_cell(&seen, type, items[i]);
@@ -169,7 +167,7 @@ static double percentile(Context *cx, const List *list, double fraction) {
     double below = real_of_word(words[rank]);
     double above = below;
     if (position > (double)rank) {
-        above = real_of_word(words_range(words + rank + 1, NULL, count - rank - 1).min);
+        above = real_of_word(words_range(words + rank + 1, nullptr, count - rank - 1).min);
     }
     if (words != small) {
         arena_release(cx->arena, words, count * sizeof *words);

@@ -8,9 +8,8 @@
 
 /* ---- Counts ---- */
 
-static void update_count(Context *cx, const Aggregate *call, States states, const GroupId *groups,
+static void update_count(Context *, const Aggregate *call, States states, const GroupId *groups,
                          const Vector *arguments, Selection selection) {
-    (void)cx;
     if (call->id == AGGREGATE_COUNT_IF) {
         const int8_t *truths = arguments->values;
         for (size_t i = 0; i < selection.count; i++) {
@@ -24,14 +23,12 @@ static void update_count(Context *cx, const Aggregate *call, States states, cons
     }
 }
 
-static void combine_count(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx, (void)call;
+static void combine_count(Context *, const Aggregate *, void *into, const void *from) {
     *(int64_t *)into += *(const int64_t *)from;
 }
 
-static void finish_count(Context *cx, const Aggregate *call, States states, Selection selection,
+static void finish_count(Context *, const Aggregate *, States states, Selection selection,
                          Vector *result) {
-    (void)cx, (void)call;
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         ((int64_t *)result->values)[row] = *(const int64_t *)(states.first + row * states.stride);
@@ -70,18 +67,17 @@ ALWAYS_INLINE void add_words(States states, const GroupId *groups, const void *v
     ((ExactSum *)states.first)->count += (int64_t)selection.count - missing;
 }
 
-VECTORIZED static void update_exact_sum(Context *cx, const Aggregate *call, States states,
+VECTORIZED static void update_exact_sum(Context *, const Aggregate *, States states,
                                         const GroupId *groups, const Vector *arguments,
                                         Selection selection) {
-    (void)cx, (void)call;
     const void *values = arguments->values;
     const uint8_t *nulls = arguments->nulls;
     if (arguments->layout == LAYOUT_INT64 && !nulls) {
-        add_words(states, groups, values, NULL, LAYOUT_INT64, selection);
+        add_words(states, groups, values, nullptr, LAYOUT_INT64, selection);
     } else if (arguments->layout == LAYOUT_INT64) {
         add_words(states, groups, values, nulls, LAYOUT_INT64, selection);
     } else if (arguments->layout == LAYOUT_INT32 && !nulls) {
-        add_words(states, groups, values, NULL, LAYOUT_INT32, selection);
+        add_words(states, groups, values, nullptr, LAYOUT_INT32, selection);
     } else if (arguments->layout == LAYOUT_INT32) {
         add_words(states, groups, values, nulls, LAYOUT_INT32, selection);
     } else {
@@ -96,8 +92,7 @@ VECTORIZED static void update_exact_sum(Context *cx, const Aggregate *call, Stat
     }
 }
 
-static void combine_exact_sum(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx, (void)call;
+static void combine_exact_sum(Context *, const Aggregate *, void *into, const void *from) {
     ExactSum *sum = into;
     const ExactSum *more = from;
     add_narrow(sum, more->low);
@@ -180,9 +175,8 @@ const Accumulator exact_sum_accumulator = {sizeof(ExactSum), update_exact_sum, c
 
 /* ---- Sums of doubles ---- */
 
-static void update_real_sum(Context *cx, const Aggregate *call, States states,
-                            const GroupId *groups, const Vector *arguments, Selection selection) {
-    (void)cx, (void)call;
+static void update_real_sum(Context *, const Aggregate *, States states, const GroupId *groups,
+                            const Vector *arguments, Selection selection) {
     const double *values = arguments->values;
     if (!groups) {
         RealSum *state = (RealSum *)states.first;
@@ -201,14 +195,12 @@ static void update_real_sum(Context *cx, const Aggregate *call, States states,
     }
 }
 
-static void combine_real_sum(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx, (void)call;
+static void combine_real_sum(Context *, const Aggregate *, void *into, const void *from) {
     ((RealSum *)into)->sum += ((const RealSum *)from)->sum;
     ((RealSum *)into)->count += ((const RealSum *)from)->count;
 }
 
-static Value real_result(Context *cx, const Aggregate *call, const RealSum *state) {
-    (void)cx;
+static Value real_result(Context *, const Aggregate *call, const RealSum *state) {
     if (!state->count) {
         return value_null();
     }
@@ -222,17 +214,15 @@ const Accumulator real_sum_accumulator = {sizeof(RealSum), update_real_sum, comb
 
 /* ---- Variances, by Welford's updates and Chan's combination ---- */
 
-static void update_moments(Context *cx, const Aggregate *call, States states, const GroupId *groups,
+static void update_moments(Context *, const Aggregate *, States states, const GroupId *groups,
                            const Vector *arguments, Selection selection) {
-    (void)cx, (void)call;
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         add_value(state_of(states, groups, row), ((const double *)arguments->values)[row]);
     }
 }
 
-static void combine_moments(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx, (void)call;
+static void combine_moments(Context *, const Aggregate *, void *into, const void *from) {
     Moments *a = into;
     const Moments *b = from;
     if (a->count == 0) {
@@ -246,8 +236,7 @@ static void combine_moments(Context *cx, const Aggregate *call, void *into, cons
     }
 }
 
-static Value moments_result(Context *cx, const Aggregate *call, const Moments *moments) {
-    (void)cx;
+static Value moments_result(Context *, const Aggregate *call, const Moments *moments) {
     bool of_sample = call->id == AGGREGATE_VAR_SAMP || call->id == AGGREGATE_STDDEV_SAMP;
     if (moments->count <= of_sample) {
         return value_null();
@@ -266,9 +255,8 @@ typedef struct Comoments {
     double products;
 } Comoments;
 
-static void update_comoments(Context *cx, const Aggregate *call, States states,
-                             const GroupId *groups, const Vector *arguments, Selection selection) {
-    (void)cx, (void)call;
+static void update_comoments(Context *, const Aggregate *, States states, const GroupId *groups,
+                             const Vector *arguments, Selection selection) {
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         Comoments *state = state_of(states, groups, row);

@@ -12,15 +12,14 @@ ALWAYS_INLINE void fold_rows(FunctionId id, States states, const GroupId *groups
     }
 }
 
-static void update_word(Context *cx, const Aggregate *call, States states, const GroupId *groups,
+static void update_word(Context *, const Aggregate *call, States states, const GroupId *groups,
                         const Vector *arguments, Selection selection) {
-    (void)cx;
     int64_t space[BATCH_ROWS];
     const int64_t *words = key_words(arguments, selection, space);
     if (call->id != AGGREGATE_MIN && call->id != AGGREGATE_MAX) {
         fold_rows(call->id, states, groups, words, selection);
     } else if (!groups && selection.count) {
-        WordRange range = words_range(words, NULL, selection.count);
+        WordRange range = words_range(words, nullptr, selection.count);
         fold_into(call->id, (Folded *)states.first,
                   call->id == AGGREGATE_MIN ? range.min : range.max);
     } else if (call->id == AGGREGATE_MIN) {
@@ -30,16 +29,14 @@ static void update_word(Context *cx, const Aggregate *call, States states, const
     }
 }
 
-static void combine_word(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx;
+static void combine_word(Context *, const Aggregate *call, void *into, const void *from) {
     if (((const Folded *)from)->seen) {
         fold_into(call->id, into, ((const Folded *)from)->word);
     }
 }
 
-static void finish_word(Context *cx, const Aggregate *call, States states, Selection selection,
+static void finish_word(Context *, const Aggregate *, States states, Selection selection,
                         Vector *result) {
-    (void)cx, (void)call;
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);
         const Folded *state = (const Folded *)(states.first + row * states.stride);
@@ -64,24 +61,21 @@ static inline void keep_extreme(FunctionId id, Extreme *state, Int128 digits) {
     }
 }
 
-static void update_wide(Context *cx, const Aggregate *call, States states, const GroupId *groups,
+static void update_wide(Context *, const Aggregate *call, States states, const GroupId *groups,
                         const Vector *arguments, Selection selection) {
-    (void)cx;
     const Vector values = *arguments;
     FunctionId id = call->id;
     FOR_NTH_ROW(i, row, selection,
                 keep_extreme(id, state_of(states, groups, row), key_wide(&values, row)));
 }
 
-static void combine_wide(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx;
+static void combine_wide(Context *, const Aggregate *call, void *into, const void *from) {
     if (((const Extreme *)from)->seen) {
         keep_extreme(call->id, into, ((const Extreme *)from)->digits);
     }
 }
 
-static Value wide_result(Context *cx, const Aggregate *call, const Extreme *state) {
-    (void)cx, (void)call;
+static Value wide_result(Context *, const Aggregate *, const Extreme *state) {
     return state->seen ? value_decimal(state->digits) : value_null();
 }
 
@@ -209,15 +203,13 @@ static void update_choice(Context *cx, const Aggregate *call, States states, con
     }
 }
 
-static void combine_choice(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx;
+static void combine_choice(Context *, const Aggregate *call, void *into, const void *from) {
     if (choice_displaces(call->id, call->types[0], into, from)) {
         adopt_choice(into, from);
     }
 }
 
-static Value choice_result(Context *cx, const Aggregate *call, const Choice *choice) {
-    (void)cx, (void)call;
+static Value choice_result(Context *, const Aggregate *, const Choice *choice) {
     return chosen(choice);
 }
 
@@ -239,8 +231,7 @@ static void update_keyed(Context *cx, const Aggregate *call, States states, cons
     }
 }
 
-static void combine_keyed(Context *cx, const Aggregate *call, void *into, const void *from) {
-    (void)cx;
+static void combine_keyed(Context *, const Aggregate *call, void *into, const void *from) {
     Choice *pair = into;
     const Choice *later = from;
     if (choice_displaces(call->id, call->types[1], &pair[1], &later[1])) {

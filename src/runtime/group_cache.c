@@ -112,7 +112,7 @@ static Memo *find_memo(Context *cx, GroupCache *cache, const Vector *keys) {
     size_t count = cache->key_count;
     for (size_t k = 0; k < count; k++) {
         if (!find_form(keys, count, k, &cache->forms[k])) {
-            return NULL;
+            return nullptr;
         }
     }
     for (Memo *memo = cache->memos; memo < cache->memos + MEMOS && memo->forms; memo++) {
@@ -197,25 +197,25 @@ static uint64_t make_words(Memo *memo, const Vector *keys, size_t key_count, Sel
         DigitKind kind = (DigitKind)memo->forms[k].kind;
         Digit *digit = &memo->digits[k];
         const uint8_t *nulls =
-            kind == DIGIT_FIXED ? NULL : key_nulls(&keys[k], selection, null_space);
+            kind == DIGIT_FIXED ? nullptr : key_nulls(&keys[k], selection, null_space);
         if (kind == DIGIT_NUMBER) {
             const int64_t *values = key_words(&keys[k], selection, space);
             cover(memo, &digit->range, words_range(values, nulls, count));
             add_numbers(words, count, span, values, nulls, (uint64_t)digit->range.min - 1);
             uint64_t width = digit->range.min > digit->range.max ? 0 : range_width(digit->range);
-            overflow = width > UINT64_MAX - 2 || __builtin_mul_overflow(span, width + 2, &span);
+            overflow = width > UINT64_MAX - 2 || ckd_mul(&span, span, width + 2);
             continue;
         }
         if (kind == DIGIT_CODE) {
             add_codes(words, selection, span, keys[k].codes);
-            overflow = __builtin_mul_overflow(span, MAX(keys[k].dictionary_size, 1), &span);
+            overflow = ckd_mul(&span, span, MAX(keys[k].dictionary_size, 1));
         }
         memo->stale |= nulls && !digit->nullable;
-        digit->nullable |= nulls != NULL;
+        digit->nullable |= nulls != nullptr;
         for (size_t i = 0; nulls && i < count; i++) {
             words[i] += span & -(uint64_t)nulls[i];
         }
-        overflow |= digit->nullable && __builtin_mul_overflow(span, 2, &span);
+        overflow |= digit->nullable && ckd_mul(&span, span, 2);
     }
     return overflow ? 0 : span;
 }
@@ -298,7 +298,7 @@ Selection group_cache_find(Context *cx, GroupCache *cache, const Vector *keys, S
                            GroupId *groups) {
     cache->missed_count = 0;
     cache->rows += selection.count;
-    Memo *memo = cache->rows < WARM_UP_ROWS ? NULL : find_memo(cx, cache, keys);
+    Memo *memo = cache->rows < WARM_UP_ROWS ? nullptr : find_memo(cx, cache, keys);
     if (!memo) {
         return selection;
     }

@@ -100,7 +100,7 @@ static void merge_partition(Context *cx, void *argument, size_t partition) {
     const Merge *merge = argument;
     size_t count = 0;
     for (size_t t = 0; t < merge->count; t++) {
-        count += list_members(merge, merge->tables[t], partition, NULL);
+        count += list_members(merge, merge->tables[t], partition, nullptr);
     }
     Arena *arena = arena_child(cx, cx->arena);
     Member *members = arena_allocate(cx, arena, (count + 1) * sizeof *members);

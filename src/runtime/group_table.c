@@ -405,7 +405,7 @@ void group_table_find(Context *cx, GroupTable *table, const Vector *keys, Select
 /* ---- Reading ---- */
 
 Selection group_table_live(const GroupTable *table, size_t start, RowIndex *out) {
-    Vector hidden = {.nulls = table->merged ? table->merged + start : NULL};
+    Vector hidden = {.nulls = table->merged ? table->merged + start : nullptr};
     return key_drop_nulls(&hidden, first_rows(MIN(table->count - start, BATCH_ROWS)), out);
 }
 
@@ -427,6 +427,6 @@ Vector group_table_keys(Context *cx, const GroupTable *table, size_t k, size_t s
         copy_strided(vector.values, size, rows + layout->offsets[k], layout->stride, size, count);
     }
     copy_strided(vector.nulls, 1, rows + layout->nulls_start + k, layout->stride, 1, count);
-    vector.nulls = memchr(vector.nulls, 1, count) ? vector.nulls : NULL;
+    vector.nulls = memchr(vector.nulls, 1, count) ? vector.nulls : nullptr;
     return vector;
 }

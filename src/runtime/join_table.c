@@ -51,7 +51,7 @@ struct JoinTable {
     size_t slices;
     struct Findings {
         atomic_bool repeats, unordered, slice_full;
-    } * findings; /* apart, so that threads can copy the rest as they build */
+    } *findings; /* apart, so that threads can copy the rest as they build */
 };
 
 /* ---- Words ---- */
@@ -71,10 +71,10 @@ static void choose_packing(Context *cx, JoinTable *table) {
             WordRange range = column_range(cx, &keys.columns[k], keys.count);
             table->ranges[k] = range.min <= range.max ? range : (WordRange){0, 0};
             fits = range_width(table->ranges[k]) < UINT64_MAX - 2 &&
-                   !__builtin_mul_overflow(table->span, digit_count(table, k), &table->span);
+                   !ckd_mul(&table->span, table->span, digit_count(table, k));
         }
         if (!fits) {
-            table->ranges = NULL;
+            table->ranges = nullptr;
             table->span = UINT64_MAX;
             return;
         }
@@ -125,7 +125,7 @@ static void make_words(const JoinTable *table, const Vector *keys, size_t start,
             continue;
         }
         keys_hash(&key, 1, selection, (uint64_t *)space);
-        const uint8_t *unmatchable = table->keys.null_safe[k] ? NULL : nulls;
+        const uint8_t *unmatchable = table->keys.null_safe[k] ? nullptr : nulls;
         for (size_t i = 0; i < count; i++) {
             bool lost = words[i] == NO_WORD || (unmatchable && unmatchable[i]);
             words[i] = lost ? NO_WORD : (words[i] * 31 + (uint64_t)space[i]) & INT64_MAX;
@@ -133,8 +133,7 @@ static void make_words(const JoinTable *table, const Vector *keys, size_t start,
     }
 }
 
-static void make_block_words(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void make_block_words(Context *, void *argument, size_t start, size_t end) {
     JoinTable *table = argument;
     uint64_t *words = table->words;
     for (size_t at = start; at < end; at += BATCH_ROWS) {
@@ -390,7 +389,7 @@ const KeyFilter *join_table_filter(Context *cx, const JoinTable *table) {
     if (keys.column_count != 1 || keys.null_safe[0] ||
         type_layout(keys.columns->type) > LAYOUT_INT64 ||
         (table->form != FORM_COUNTING && table->form != FORM_BITMAP)) {
-        return NULL;
+        return nullptr;
     }
     KeyFilter *filter = NEW(cx, KeyFilter);
     *filter = (KeyFilter){keys.columns->type, keys.count,         true,
@@ -399,7 +398,7 @@ const KeyFilter *join_table_filter(Context *cx, const JoinTable *table) {
 }
 
 const RowId *join_table_chains(const JoinTable *table) {
-    return table->findings->repeats ? table->chains : NULL;
+    return table->findings->repeats ? table->chains : nullptr;
 }
 
 /* ---- Probing. The array and the bitmap have an empty place at `span`, for NO_WORD. ---- */

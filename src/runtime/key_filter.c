@@ -39,7 +39,7 @@ static void fill_bitmap(Context *cx, KeyFilter *filter, const Vector *keys, uint
         full++;
     }
     bool gapless = full == width / 64 && bitmap[full] == UINT64_MAX >> (63 - width % 64);
-    filter->bitmap = gapless ? NULL : bitmap;
+    filter->bitmap = gapless ? nullptr : bitmap;
 }
 
 static void fill_bloom(Context *cx, KeyFilter *filter, const Vector *keys) {
@@ -109,16 +109,17 @@ VECTORIZED static size_t keep_exactly(const KeyFilter *filter, const Vector *vec
     const void *values = vector->values;
     size_t count = selection.count;
     if (bitmap && vector->encoding == ENCODING_FLAT && vector->layout == LAYOUT_INT32) {
-        return rows ? keep_words(filter, bitmap, values, LAYOUT_INT32, rows, rows, count, out)
-                    : keep_words(filter, bitmap, values, LAYOUT_INT32, NULL, NULL, count, out);
+        return rows
+                   ? keep_words(filter, bitmap, values, LAYOUT_INT32, rows, rows, count, out)
+                   : keep_words(filter, bitmap, values, LAYOUT_INT32, nullptr, nullptr, count, out);
     }
     int64_t space[BATCH_ROWS];
     values = key_words(vector, selection, space);
     if (!bitmap) {
-        return keep_words(filter, NULL, values, LAYOUT_INT64, NULL, rows, count, out);
+        return keep_words(filter, nullptr, values, LAYOUT_INT64, nullptr, rows, count, out);
     }
-    return rows ? keep_words(filter, bitmap, values, LAYOUT_INT64, NULL, rows, count, out)
-                : keep_words(filter, bitmap, values, LAYOUT_INT64, NULL, NULL, count, out);
+    return rows ? keep_words(filter, bitmap, values, LAYOUT_INT64, nullptr, rows, count, out)
+                : keep_words(filter, bitmap, values, LAYOUT_INT64, nullptr, nullptr, count, out);
 }
 
 VECTORIZED static size_t keep_probably(const KeyFilter *filter, const Vector *vector,

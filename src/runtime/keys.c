@@ -28,7 +28,7 @@ Vector vector_of_row(const Vector *vector, size_t row) {
                     .stable = vector->stable,
                     .values = (char *)vector->values +
                               vector_position(vector, row) * layout_size(vector->layout),
-                    .nulls = vector_is_null(vector, row) ? (uint8_t *)&null : NULL};
+                    .nulls = vector_is_null(vector, row) ? (uint8_t *)&null : nullptr};
 }
 
 Vector vector_in_buffer(Context *cx, Type type, VectorBuffer *buffer) {
@@ -138,10 +138,10 @@ VECTORIZED WordRange words_range(const int64_t *words, const uint8_t *nulls, siz
 const uint8_t *key_nulls(const Vector *vector, Selection selection, uint8_t *space) {
     const uint8_t *nulls = vector->nulls;
     if (nulls && vector->encoding == ENCODING_CONSTANT) {
-        return nulls[0] ? memset(space, 1, selection.count) : NULL;
+        return nulls[0] ? memset(space, 1, selection.count) : nullptr;
     }
     if (!nulls || !selection.rows) {
-        return nulls && memchr(nulls, 1, selection.count) ? nulls : NULL;
+        return nulls && memchr(nulls, 1, selection.count) ? nulls : nullptr;
     }
     uint8_t any = 0;
 #pragma GCC unroll 4
@@ -150,7 +150,7 @@ const uint8_t *key_nulls(const Vector *vector, Selection selection, uint8_t *spa
         space[i] = null;
         any |= null;
     }
-    return any ? space : NULL;
+    return any ? space : nullptr;
 }
 
 Selection key_drop_nulls(const Vector *vector, Selection selection, RowIndex *out) {

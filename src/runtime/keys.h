@@ -12,7 +12,7 @@
 /* Reading a table that is larger than this at random repays prefetching. */
 enum { NEAR_CACHE_BYTES = 256 << 10 };
 
-static inline Selection first_rows(size_t count) { return (Selection){NULL, count}; }
+static inline Selection first_rows(size_t count) { return (Selection){nullptr, count}; }
 
 static inline const String *key_string(const Vector *vector, size_t row) {
     return (const String *)vector->values + vector_position(vector, row);

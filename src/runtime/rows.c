@@ -41,8 +41,7 @@ typedef struct Survey {
     WordRange *ranges; /* one for each block */
 } Survey;
 
-static void survey_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void survey_block(Context *, void *argument, size_t start, size_t end) {
     const Survey *survey = argument;
     WordRange range = EMPTY_RANGE;
     int64_t words[BATCH_ROWS];
@@ -114,7 +113,7 @@ void items_gather(void *out, const void *values, size_t size, const uint32_t *co
 static void gather_values(void *out, const Vector *vector, Selection selection) {
     static const RowIndex zeros[BATCH_ROWS];
     items_gather(out, vector->values, layout_size(vector->layout),
-                 vector->encoding == ENCODING_DICTIONARY ? vector->codes : NULL,
+                 vector->encoding == ENCODING_DICTIONARY ? vector->codes : nullptr,
                  vector->encoding == ENCODING_CONSTANT ? zeros : selection.rows, selection.count);
 }
 
@@ -152,7 +151,7 @@ static void own_arrays(Context *cx, Arena *heap, Vector *column, size_t count) {
     Array *arrays = column->values;
     for (size_t i = 0; i < count; i++) {
         arrays[i] = vector_is_null(column, i)
-                        ? (Array){0}
+                        ? (Array){}
                         : value_copy(cx, heap, column->type, vector_get(column, i)).array;
     }
 }
@@ -164,7 +163,7 @@ static Vector copy_column(Context *cx, Arena *arena, Arena *heap, const Vector *
     if (vector->encoding == ENCODING_DICTIONARY && vector->layout == LAYOUT_STRING &&
         vector->stable && vector->dictionary_id) {
         uint32_t *codes = arena_allocate(cx, arena, count * sizeof *codes);
-        items_gather(codes, vector->codes, sizeof *codes, NULL, selection.rows, count);
+        items_gather(codes, vector->codes, sizeof *codes, nullptr, selection.rows, count);
         copy = *vector;
         copy.codes = codes;
     } else {
@@ -173,7 +172,7 @@ static Vector copy_column(Context *cx, Arena *arena, Arena *heap, const Vector *
     }
     uint8_t space[BATCH_ROWS];
     const uint8_t *nulls = key_nulls(vector, selection, space);
-    copy.nulls = nulls ? memcpy(arena_allocate(cx, arena, count), nulls, count) : NULL;
+    copy.nulls = nulls ? memcpy(arena_allocate(cx, arena, count), nulls, count) : nullptr;
     if (!vector->stable && vector->layout == LAYOUT_STRING) {
         own_strings(cx, heap, copy.values, copy.nulls, count);
     } else if (!vector->stable && vector->layout == LAYOUT_ARRAY) {
@@ -187,7 +186,7 @@ Rows rows_copy(Context *cx, Arena *arena, Arena *heap, bool lasting, const Batch
     Rows rows = {.column_count = batch->column_count, .count = batch->selection.count};
     rows.columns = arena_allocate(cx, arena, rows.column_count * sizeof(Vector));
     for (size_t c = 0; c < rows.column_count; c++) {
-        rows.columns[c] = (Vector){.values = NULL};
+        rows.columns[c] = (Vector){.values = nullptr};
         if (!needed || needed[c]) {
             rows.columns[c] = copy_column(cx, arena, heap, &batch->columns[c], batch->selection);
             rows.columns[c].stable |= lasting;
@@ -205,7 +204,7 @@ static Vector column_like(Context *cx, Vector shape, size_t count, bool nullable
     } else {
         shape.values = allocate(cx, array_size(count + 1, layout_size(shape.layout)));
     }
-    shape.nulls = nullable ? allocate(cx, count + 1) : NULL;
+    shape.nulls = nullable ? allocate(cx, count + 1) : nullptr;
     return shape;
 }
 
@@ -253,7 +252,7 @@ static Vector joined_column(Context *cx, const Rows *pieces, size_t count, size_
         const Vector *piece = &pieces[p].columns[c];
         coded &=
             piece->encoding == ENCODING_DICTIONARY && piece->dictionary_id == shape.dictionary_id;
-        nullable |= piece->nulls != NULL;
+        nullable |= piece->nulls != nullptr;
         shape.layout = MAX(shape.layout, piece->layout);
         shape.stable &= piece->stable;
     }
@@ -333,19 +332,20 @@ typedef struct Reordering {
     const RowId *order;
 } Reordering;
 
-static void reorder_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void reorder_block(Context *, void *argument, size_t start, size_t end) {
     const Reordering *work = argument;
     const Vector *from = work->from;
     const RowId *order = work->order + start;
     Vector into = vector_from(work->into, start);
     if (into.encoding == ENCODING_DICTIONARY) {
-        items_gather((void *)into.codes, from->codes, sizeof(uint32_t), order, NULL, end - start);
+        items_gather((void *)into.codes, from->codes, sizeof(uint32_t), order, nullptr,
+                     end - start);
     } else {
-        items_gather(into.values, from->values, layout_size(into.layout), order, NULL, end - start);
+        items_gather(into.values, from->values, layout_size(into.layout), order, nullptr,
+                     end - start);
     }
     if (into.nulls) {
-        items_gather(into.nulls, from->nulls, 1, order, NULL, end - start);
+        items_gather(into.nulls, from->nulls, 1, order, nullptr, end - start);
     }
 }
 
@@ -356,7 +356,7 @@ Rows rows_reorder(Context *cx, const Rows *rows, const RowId *order, size_t coun
     for (size_t c = 0; c < rows->column_count; c++) {
         const Vector *from = &rows->columns[c];
         if (from->values && (!needed || needed[c])) {
-            result.columns[c] = column_like(cx, *from, count, from->nulls != NULL);
+            result.columns[c] = column_like(cx, *from, count, from->nulls != nullptr);
             run_in_blocks(cx, count, reorder_block, &(Reordering){from, &result.columns[c], order});
         }
     }
@@ -365,7 +365,8 @@ Rows rows_reorder(Context *cx, const Rows *rows, const RowId *order, size_t coun
 
 Vector rows_decode(Context *cx, const Vector *column, size_t count) {
     Vector flat = rows_column(cx, column->type, count, false);
-    items_gather(flat.values, column->values, layout_size(flat.layout), column->codes, NULL, count);
+    items_gather(flat.values, column->values, layout_size(flat.layout), column->codes, nullptr,
+                 count);
     flat.nulls = column->nulls;
     return flat;
 }
@@ -400,12 +401,12 @@ Vector rows_take(Context *cx, const Rows *rows, size_t c, const RowId *ids, cons
         }
         uint8_t *nulls = buffer->nulls;
         const uint8_t *stored = column->nulls;
-        uint8_t any = padded != NULL;
+        uint8_t any = padded != nullptr;
         FOR_SELECTED(row, selection, any |= nulls[row] = stored[ids[row]]);
         if (padded) {
             FOR_SELECTED(row, selection, nulls[row] |= padded[row]);
         }
-        taken.nulls = any ? nulls : NULL;
+        taken.nulls = any ? nulls : nullptr;
     }
     return taken;
 }

@@ -57,7 +57,7 @@ int sort_key_compare(const SortKey *key, const Vector *vector, size_t row, size_
 /* ---- From keys to levels ---- */
 
 static void add_digit(Context *cx, Sorter *sorter, Digit digit, bool reversed) {
-    Level *last = sorter->levels.count ? &sorter->levels.items[sorter->levels.count - 1] : NULL;
+    Level *last = sorter->levels.count ? &sorter->levels.items[sorter->levels.count - 1] : nullptr;
     if (!last || last->string || last->bits + digit.bits > 64) {
         PUSH(cx, sorter->levels, (Level){.bits = 0});
         last = &sorter->levels.items[sorter->levels.count - 1];
@@ -278,7 +278,7 @@ static Run sort_smaller(Context *cx, const Sorter *sorter, Run a, Run b) {
 
 /* This and the next function sort all but one part of a run, and return that part. */
 static Run sort_ties(Context *cx, const Sorter *sorter, Run run) {
-    Run largest = {0};
+    Run largest = {};
     if (run.level + 1 == sorter->levels.count && !sorter->levels.items[run.level].string) {
         return largest;
     }
@@ -315,7 +315,7 @@ static Run sort_buckets(Context *cx, const Sorter *sorter, Run run, uint64_t dif
         insertion_sort(entries, run.count);
         return sort_ties(cx, sorter, run);
     }
-    Run largest = {0};
+    Run largest = {};
     for (uint32_t bucket = 0, start = 0; bucket < radix.buckets; start = places[bucket++]) {
         Run part = {run.start + start, places[bucket] - start, run.level, run.offset, true};
         largest = sort_smaller(cx, sorter, largest, part);
@@ -353,8 +353,7 @@ typedef struct Split {
     uint32_t (*places)[BUCKETS]; /* for each block */
 } Split;
 
-static void survey_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void survey_block(Context *, void *argument, size_t start, size_t end) {
     Split *split = argument;
     if (!split->run.loaded) {
         load_words(&split->sorter->levels.items[split->run.level], split->run.offset,
@@ -365,22 +364,19 @@ static void survey_block(Context *cx, void *argument, size_t start, size_t end) 
                     differing_bits(split->entries + start, end - start, split->first, &sorted));
 }
 
-static void count_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void count_block(Context *, void *argument, size_t start, size_t end) {
     Split *split = argument;
     count_buckets(split->entries + start, end - start, split->radix,
                   split->places[start / BLOCK_ROWS]);
 }
 
-static void scatter_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void scatter_block(Context *, void *argument, size_t start, size_t end) {
     Split *split = argument;
     scatter(split->entries + start, end - start, split->radix, split->places[start / BLOCK_ROWS],
             split->spare);
 }
 
-static void return_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void return_block(Context *, void *argument, size_t start, size_t end) {
     Split *split = argument;
     memcpy(split->entries + start, split->spare + start, (end - start) * sizeof(Entry));
 }
@@ -424,16 +420,14 @@ static void sort_task(Context *cx, void *argument, size_t task) {
     sort_run(cx, sorter, sorter->runs.items[task]);
 }
 
-static void number_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void number_block(Context *, void *argument, size_t start, size_t end) {
     const Sorter *sorter = argument;
     for (size_t row = start; row < end; row++) {
         sorter->entries[row] = (Entry){0, (RowId)row};
     }
 }
 
-static void order_block(Context *cx, void *argument, size_t start, size_t end) {
-    (void)cx;
+static void order_block(Context *, void *argument, size_t start, size_t end) {
     const Sorter *sorter = argument;
     for (size_t i = start; i < end; i++) {
         sorter->order[i] = sorter->entries[i].row;

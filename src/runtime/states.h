@@ -16,15 +16,14 @@ typedef struct ExactSum {
 #define OVERFLOWED INT64_MAX
 
 static inline void add_high(ExactSum *sum, int64_t high) {
-    if (sum->high == OVERFLOWED || high == OVERFLOWED ||
-        __builtin_add_overflow(sum->high, high, &sum->high)) {
+    if (sum->high == OVERFLOWED || high == OVERFLOWED || ckd_add(&sum->high, sum->high, high)) {
         sum->high = OVERFLOWED;
     }
 }
 
 ALWAYS_INLINE void add_narrow(ExactSum *sum, int64_t value) {
     int64_t low = 0;
-    if (UNLIKELY(__builtin_add_overflow(sum->low, value, &low))) {
+    if (UNLIKELY(ckd_add(&low, sum->low, value))) {
         add_high(sum, value < 0 ? -1 : 1);
     }
     sum->low = low;

@@ -37,7 +37,7 @@ void run_adaptively(Context *cx, Journey *journey, BatchReceiver *receive, void 
         return;
     }
     Adaptation adaptation = {.plan = journey->physical->adaptive_spark_plan.input};
-    ARRAY(const char *) changes = {0};
+    ARRAY(const char *) changes = {};
     execution_watch(journey->execution, stage_finished, &adaptation);
     while (!execute_plan(cx, journey->execution, adaptation.plan, receive, argument)) {
         adaptation.plan = adaptation.next;
@@ -45,7 +45,7 @@ void run_adaptively(Context *cx, Journey *journey, BatchReceiver *receive, void 
             PUSH(cx, changes, adaptation.revision.changes.items[i]);
         }
     }
-    execution_watch(journey->execution, NULL, NULL);
+    execution_watch(journey->execution, nullptr, nullptr);
     journey->executed = make_adaptive_spark_plan(cx, true, adaptation.plan);
     journey->changes = (StringList){changes.items, changes.count};
 }

@@ -9,7 +9,7 @@
 
 ColumnDefinitions columns_of_query(Context *cx, Journey *query) {
     journey_advance(cx, query, PHASE_ANALYZED);
-    ColumnDefinitions columns = {0};
+    ColumnDefinitions columns = {};
     FOR_EACH(column, plan_output(cx, query->analyzed)) {
         PUSH(cx, columns, (ColumnDefinition){column->column.name, column->type, false});
     }
@@ -17,7 +17,7 @@ ColumnDefinitions columns_of_query(Context *cx, Journey *query) {
 }
 
 ColumnDefinitions columns_of_table(Context *cx, const Table *table) {
-    ColumnDefinitions columns = {0};
+    ColumnDefinitions columns = {};
     for (size_t i = 0; i < table->column_count; i++) {
         const TableColumn *column = &table->columns[i];
         PUSH(cx, columns, (ColumnDefinition){column->name, column->type, column->required});
@@ -44,8 +44,7 @@ typedef struct TableSink {
     size_t batches;
 } TableSink;
 
-static void begin_rows(Context *cx, RowSink *sink, NodeList columns) {
-    (void)columns;
+static void begin_rows(Context *cx, RowSink *sink, NodeList) {
     TableSink *self = (TableSink *)sink;
     self->writer = writer_begin(cx, self->table);
 }
@@ -62,7 +61,7 @@ static void end_rows(Context *cx, RowSink *sink) {
 }
 
 const Table *table_with_rows(Context *cx, const Table *table, Journey *rows) {
-    TableSink sink = {.sink = {begin_rows, add_rows, end_rows, NULL}, .table = table};
+    TableSink sink = {.sink = {begin_rows, add_rows, end_rows, nullptr}, .table = table};
     journey_run(cx, rows, &sink.sink);
     return sink.table;
 }
@@ -122,14 +121,14 @@ static const Table *rows_in_memory(Context *cx, StringList name, Journey *rows) 
 }
 
 void cache_table(Context *cx, const Statement *statement) {
-    const Table *rows = NULL;
+    const Table *rows = nullptr;
     if (statement->query) {
         Journey query = statement_journey(cx, statement);
         rows = rows_in_memory(cx, statement->name, &query);
         const char *text = view_text(cx, statement, true);
         cx->span = statement->name_span;
         catalog_add_view(cx, (Placement){statement->name, true, IF_EXISTS_FAIL}, text,
-                         (StringList){0});
+                         (StringList){});
     } else if (entry_named(cx, statement).is_view) {
         Journey query = view_journey(cx, statement->name);
         rows = rows_in_memory(cx, statement->name, &query);

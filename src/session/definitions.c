@@ -20,7 +20,7 @@ static Placement placement_of(Context *cx, const Statement *statement) {
 }
 
 static void check_names_differ(Context *cx, ColumnDefinitions columns) {
-    Map seen = {0};
+    Map seen = {};
     for (size_t i = 0; i < columns.count; i++) {
         const char *name = columns.items[i].name;
         const char *earlier = map_get(&seen, name_hash(name));
@@ -59,7 +59,7 @@ static const size_t *move_partitions_last(Context *cx, const Statement *statemen
             positions[next++] = at;
         }
     }
-    ColumnDefinitions moved = {0};
+    ColumnDefinitions moved = {};
     for (size_t i = 0; i < count; i++) {
         PUSH(cx, moved, columns->items[positions[i]]);
     }
@@ -127,7 +127,7 @@ static const Table *table_of_query(Context *cx, const Statement *statement) {
     Journey rows = statement_journey(cx, statement);
     ColumnDefinitions columns = named_columns(cx, statement, &rows);
     const size_t *positions = move_partitions_last(cx, statement, &columns);
-    NodeBuilder moved = {0};
+    NodeBuilder moved = {};
     for (size_t i = 0; i < columns.count; i++) {
         PUSH(cx, moved, plan_output(cx, rows.analyzed).items[positions[i]]);
     }
@@ -225,7 +225,7 @@ static bool drop_index_of(Context *cx, StringList name, const char *index) {
 
 void drop_index(Context *cx, const Statement *statement) {
     bool dropped = statement->name.count && drop_index_of(cx, statement->name, statement->index);
-    CatalogListing listing = statement->name.count ? (CatalogListing){0} : catalog_list(cx, NULL);
+    CatalogListing listing = statement->name.count ? (CatalogListing){} : catalog_list(cx, nullptr);
     for (size_t i = 0; i < listing.count && !dropped; i++) {
         CatalogEntry *entry = &listing.items[i];
         dropped = (entry->database || entry->is_cached) &&

@@ -35,7 +35,7 @@ static bool is_wanted(Context *cx, const Statement *statement, const char *name)
 
 static void send_names(Context *cx, const Statement *statement, RowSink *sink, const char *heading,
                        StringList names) {
-    Cells cells = {0};
+    Cells cells = {};
     for (size_t i = 0; i < names.count; i++) {
         if (is_wanted(cx, statement, names.items[i])) {
             PUSH(cx, cells, names.items[i]);
@@ -45,10 +45,10 @@ static void send_names(Context *cx, const Statement *statement, RowSink *sink, c
 }
 
 void show_settings(Context *cx, const Statement *statement, RowSink *sink) {
-    const Setting *only = statement->key ? setting_named(cx, statement->key) : NULL;
+    const Setting *only = statement->key ? setting_named(cx, statement->key) : nullptr;
     StringList heading = NAMES("key", "value", "meaning");
-    heading.count -= only != NULL;
-    Cells cells = {0};
+    heading.count -= only != nullptr;
+    Cells cells = {};
     for (const Setting *setting = all_settings; setting < all_settings + setting_count; setting++) {
         if (!only || setting == only) {
             const char *row[] = {setting->key, setting_show(cx, cx->settings, setting),
@@ -68,7 +68,7 @@ void show_relations(Context *cx, const Statement *statement, RowSink *sink) {
     bool only_views = statement->kind == STATEMENT_SHOW_VIEWS;
     CatalogListing listing = catalog_list(cx, database_named(cx, statement));
     Type boolean = type_of(TYPE_BOOLEAN);
-    NodeBuilder rows = {0};
+    NodeBuilder rows = {};
     for (const CatalogEntry *entry = listing.items; entry != listing.items + listing.count;
          entry++) {
         if ((!only_views || entry->is_view || !entry->database) &&
@@ -93,7 +93,7 @@ void show_databases(Context *cx, const Statement *statement, RowSink *sink) {
 }
 
 void show_functions(Context *cx, const Statement *statement, RowSink *sink) {
-    Cells names = {0};
+    Cells names = {};
     add_cells(cx, &names, function_names(cx));
     add_cells(cx, &names, syntax_function_names());
     qsort(names.items, names.count, sizeof *names.items, string_order);
@@ -102,7 +102,7 @@ void show_functions(Context *cx, const Statement *statement, RowSink *sink) {
 
 /* A table's own list also has the columns that no query may read. */
 static ColumnDefinitions described_columns(Context *cx, const Statement *statement) {
-    const Table *table = statement->query ? NULL : entry_named(cx, statement).table;
+    const Table *table = statement->query ? nullptr : entry_named(cx, statement).table;
     if (table) {
         return columns_of_table(cx, table);
     }
@@ -113,7 +113,7 @@ static ColumnDefinitions described_columns(Context *cx, const Statement *stateme
 
 void show_columns(Context *cx, const Statement *statement, RowSink *sink) {
     ColumnDefinitions columns = described_columns(cx, statement);
-    Cells names = {0};
+    Cells names = {};
     for (size_t i = 0; i < columns.count; i++) {
         PUSH(cx, names, columns.items[i].name);
     }
@@ -129,7 +129,7 @@ static void add_partitions(Context *cx, Cells *cells, const Table *table) {
                 NAMES("# Partition Information", "", "", "# col_name", "data_type", "comment"));
         }
         if (column->is_partition) {
-            add_cells(cx, cells, NAMES(column->name, type_name(cx, column->type), NULL));
+            add_cells(cx, cells, NAMES(column->name, type_name(cx, column->type), nullptr));
         }
     }
 }
@@ -154,12 +154,12 @@ static void add_details(Context *cx, Cells *cells, const CatalogEntry *entry) {
 
 void describe(Context *cx, const Statement *statement, RowSink *sink) {
     ColumnDefinitions columns = described_columns(cx, statement);
-    Cells cells = {0};
+    Cells cells = {};
     for (size_t i = 0; i < columns.count; i++) {
         add_cells(cx, &cells,
-                  NAMES(columns.items[i].name, type_name(cx, columns.items[i].type), NULL));
+                  NAMES(columns.items[i].name, type_name(cx, columns.items[i].type), nullptr));
     }
-    CatalogEntry entry = statement->query ? (CatalogEntry){0} : entry_named(cx, statement);
+    CatalogEntry entry = statement->query ? (CatalogEntry){} : entry_named(cx, statement);
     if (entry.table) {
         add_partitions(cx, &cells, entry.table);
     }

@@ -16,7 +16,7 @@ Statement *phase_parse(Context *cx, const char *sql) {
     cx->session->activity = ACTIVITY_PARSING;
     Statement *statement = parse_statement(cx, sql);
     cx->session->activity = ACTIVITY_ANALYZING;
-    cx->span = (Span){0};
+    cx->span = (Span){};
     return statement;
 }
 
@@ -39,7 +39,7 @@ void journey_advance(Context *cx, Journey *journey, Phase phase) {
         journey->physical = plan_physical(cx, journey->optimized);
     }
     journey->planning_nanoseconds += clock_nanoseconds() - start;
-    cx->span = (Span){0};
+    cx->span = (Span){};
 }
 
 void journey_run(Context *cx, Journey *journey, RowSink *sink) {
@@ -64,7 +64,7 @@ const char *journey_explain(Context *cx, Journey *journey, const char *mode_name
     }
     journey_advance(cx, journey, PHASE_PHYSICAL);
     if (mode->needs_run) {
-        journey_run(cx, journey, NULL);
+        journey_run(cx, journey, nullptr);
     }
     Text text = text_make(cx);
     mode->add(&text, journey);

@@ -69,7 +69,7 @@ static void keep_error(Context *cx, const char *source) {
     if (strcmp(cx->error.class_name, "OUT_OF_MEMORY") == 0) {
         session->activity = ACTIVITY_RUNNING; /* in any phase, it is no fault of the text */
     }
-    session->position = (Position){0};
+    session->position = (Position){};
     session->excerpt[0] = '\0';
     if (source && span.end > 0 && span.start <= strlen(source)) {
         session->position = span_position(source, span);
@@ -80,7 +80,7 @@ static void keep_error(Context *cx, const char *source) {
 
 bool session_call(Session *session, const char *source, void (*body)(Context *cx, void *argument),
                   void *argument) {
-    Arena arena = {0};
+    Arena arena = {};
     Context cx = context_for(session, &arena);
     Text warnings = text_make(&cx);
     cx.warnings = &warnings;
@@ -133,7 +133,7 @@ void session_set(Context *cx, const char *key, const char *value) {
     if (after.excluded_rules != before.excluded_rules && *after.excluded_rules) {
         rewriter_check_excluded(cx, after.excluded_rules);
     } else if (setting->kind == SETTING_Text) {
-        planner_create(cx, &session->plugins, NULL);
+        planner_create(cx, &session->plugins, nullptr);
     }
     session_restore(cx, &after);
 }

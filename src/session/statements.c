@@ -17,7 +17,7 @@ const char *database_named(Context *cx, const Statement *statement) {
         raise_error(cx, "SCHEMA_NOT_FOUND", "Databases don't nest, so `%s` holds none.",
                     name.items[name.count - 2]);
     }
-    return name.count ? last_part(name) : NULL;
+    return name.count ? last_part(name) : nullptr;
 }
 
 const char *database_of(Context *cx, StringList table_name) {
@@ -65,7 +65,7 @@ static void set(Context *cx, const Statement *statement, RowSink *sink) {
 
 static void reset(Context *cx, const Statement *statement) {
     for (size_t i = 0; i < (statement->key ? 1 : setting_count); i++) {
-        session_set(cx, statement->key ? statement->key : all_settings[i].key, NULL);
+        session_set(cx, statement->key ? statement->key : all_settings[i].key, nullptr);
     }
 }
 
@@ -115,9 +115,9 @@ void statement_run(Context *cx, const Statement *statement, RowSink *sink) {
 }
 
 const Statement *statements_run_to_last(Context *cx, const char *script, size_t *start) {
-    const Statement *held = NULL;
+    const Statement *held = nullptr;
     for (size_t at = 0, left = strlen(script); left > 0;) {
-        ScriptScanner scanner = {0};
+        ScriptScanner scanner = {};
         size_t length = script_find_end(&scanner, script + at, left, true) ? scanner.offset : left;
         if (scanner.has_words) {
             if (held) {

@@ -62,7 +62,7 @@ static Node *with_its_ctes(Context *cx, NodeList operators, Node *plan) {
 static Node *without_reuse(Context *cx, Node *node, void *operators) {
     FOR_EACH(source, node->kind == NODE_REUSED_EXCHANGE ? *(NodeList *)operators : NO_NODES) {
         if (is_exchange(source) && id_of(source) == id_of(node)) {
-            NodeBuilder renamed = {0};
+            NodeBuilder renamed = {};
             FOR_EACH(column, node->reused_exchange.columns) {
                 PUSH(cx, renamed,
                      make_alias(cx, plan_output(cx, source).items[renamed.count],
@@ -72,7 +72,7 @@ static Node *without_reuse(Context *cx, Node *node, void *operators) {
                                      node_transform(cx, source, without_reuse, operators));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* ---- Running ---- */
@@ -98,9 +98,9 @@ static double combinations(Context *cx, Node *plan) {
 
 static Node *evaluated(Context *cx, Node *plan, size_t most) {
     ReferenceResult result = reference_run(cx, plan);
-    NodeBuilder rows = {0};
+    NodeBuilder rows = {};
     for (size_t i = 0; i < MIN(result.rows.count, most); i++) {
-        NodeBuilder values = {0};
+        NodeBuilder values = {};
         FOR_EACH(column, result.columns) {
             PUSH(cx, values,
                  make_literal(cx, result.rows.items[i].values[values.count], column->type));
@@ -115,7 +115,7 @@ void subplan_run(Context *cx, Node *root, Node *subplan, size_t most, RowSink *s
         raise_error(cx, "PLAN_NOT_SELF_CONTAINED",
                     "This operator has no rows yet, as a name or a type in it is not resolved.");
     }
-    Map copies = {0};
+    Map copies = {};
     NodeList operators = all_operators(cx, copy_of(cx, root, &copies));
     Node *plan = copy_of(cx, subplan, &copies);
     plan = plan->kind == NODE_ADAPTIVE_SPARK_PLAN ? plan->adaptive_spark_plan.input : plan;

@@ -31,7 +31,7 @@ static bool is_cte(const CteName *ctes, StringList name) {
     while (ctes && !(name.count == 1 && names_equal(ctes->name, name.items[0]))) {
         ctes = ctes->outer;
     }
-    return ctes != NULL;
+    return ctes != nullptr;
 }
 
 /* Whether the name of this entry will mean the new view. */
@@ -90,7 +90,7 @@ static Node *visit(Context *cx, Node *node, void *argument) {
 }
 
 const char *view_text(Context *cx, const Statement *statement, bool is_temporary) {
-    Definition definition = {.database = is_temporary ? NULL : database_of(cx, statement->name),
+    Definition definition = {.database = is_temporary ? nullptr : database_of(cx, statement->name),
                              .name = last_part(statement->name)};
     visit(cx, statement->query, &(Walk){.definition = &definition, .is_own_text = true});
 

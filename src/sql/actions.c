@@ -59,7 +59,7 @@ Node *repeatable(Context *cx, Node *operand, int64_t times) {
 Node *syntax_like_many(Parser *parser, const char *function, bool negated, NodeKind connective,
                        Node *subject, NodeList patterns) {
     subject = repeatable(parser->cx, subject, (int64_t)patterns.count);
-    NodeBuilder tests = {0};
+    NodeBuilder tests = {};
     FOR_EACH(pattern, patterns) {
         Node *like = syntax_operator(parser, function, NODES(parser->cx, subject, pattern));
         PUSH(parser->cx, tests, syntax_negate_if(parser, negated, like));
@@ -82,7 +82,7 @@ static bool is_among(const char *name, const char *const *names) {
     while (*names && strcasecmp(name, *names) != 0) {
         names++;
     }
-    return *names != NULL;
+    return *names != nullptr;
 }
 
 /* The DAY of `extract(DAY FROM d)` or `date_add(DAY, 1, d)` is no column. */
@@ -100,13 +100,13 @@ Node *syntax_call(Parser *parser, const char *name, NodeList args, bool distinct
                   bool ignore_nulls) {
     static const char *const with_unit[] = {"date_add",  "dateadd",  "timestampadd",
                                             "date_diff", "datediff", "timestampdiff",
-                                            "timediff",  NULL};
+                                            "timediff",  nullptr};
     Context *cx = parser->cx;
     name = syntax_lower(parser, name);
     if (args.count == 3 && is_among(name, with_unit)) {
         args = with_unit_as_string(parser, args);
     }
-    const Node *only = args.count == 1 ? args.items[0] : NULL;
+    const Node *only = args.count == 1 ? args.items[0] : nullptr;
     if (only && only->kind == NODE_STAR && !only->star.qualifier.count &&
         !only->star.omitted.count && !distinct && strcmp(name, "count") == 0) {
         args = NODES(cx, make_literal(cx, value_integer(1), type_of(TYPE_INT)));
@@ -184,7 +184,7 @@ static Node *with_ordinals(Context *cx, Node *key, void *unused) {
 
 static NodeList keys_with_ordinals(Context *cx, NodeList keys) {
     for (size_t i = 0; i < keys.count; i++) {
-        keys.items[i] = with_ordinals(cx, keys.items[i], NULL);
+        keys.items[i] = with_ordinals(cx, keys.items[i], nullptr);
     }
     return keys;
 }
@@ -193,7 +193,7 @@ static NodeList keys_with_ordinals(Context *cx, NodeList keys) {
  * order says of a tuple that is NULL itself. */
 NodeList syntax_flat_keys(Parser *parser, NodeList keys) {
     Context *cx = parser->cx;
-    NodeBuilder flat = {0};
+    NodeBuilder flat = {};
     FOR_EACH(key, keys) {
         bool is_order = key->kind == NODE_SORT_ORDER;
         const Node *tuple = is_order ? key->sort_order.child : key;
@@ -214,7 +214,7 @@ NodeList syntax_flat_keys(Parser *parser, NodeList keys) {
 /* Else a slip such as `t FULL ANTI JOIN u` would be another join, of a table called FULL. */
 const char *syntax_bare_alias(Parser *parser, const char *name, Span at) {
     static const char *const join_words[] = {"anti", "cross", "full", "inner",
-                                             "left", "right", "semi", NULL};
+                                             "left", "right", "semi", nullptr};
     if (parser->text[at.start] != '`' && is_among(name, join_words)) {
         syntax_error(parser, at);
     }
@@ -253,7 +253,7 @@ Node *syntax_values(Parser *parser, NodeList rows, TableAlias alias) {
 
 Node *syntax_lateral_view(Parser *parser, Node *input, Node *generator, bool outer,
                           TableAlias alias) {
-    StringList qualifier = alias.name ? syntax_one_name(parser, alias.name) : (StringList){0};
+    StringList qualifier = alias.name ? syntax_one_name(parser, alias.name) : (StringList){};
     return make_lateral_view(parser->cx, generator, outer, qualifier, alias.columns, input);
 }
 
@@ -280,7 +280,7 @@ Node *syntax_sample(Parser *parser, Node *part, Node *whole) {
 
 Node *syntax_pivot(Parser *parser, NodeList aggregates, StringList columns, NodeList values) {
     Context *cx = parser->cx;
-    NodeBuilder attributes = {0};
+    NodeBuilder attributes = {};
     for (size_t i = 0; i < columns.count; i++) {
         PUSH(cx, attributes, make_unresolved_attribute(cx, (StringList){&columns.items[i], 1}));
     }
@@ -360,7 +360,7 @@ Node *syntax_limited(Parser *parser, Node *query, Limits limits) {
 }
 
 Branches syntax_branch(Parser *parser, Node *query) {
-    Branches branches = {0};
+    Branches branches = {};
     PUSH(parser->cx, branches.inputs, query);
     return branches;
 }

@@ -32,7 +32,7 @@ void syntax_create(Parser *parser, StatementKind kind, Span last) {
 }
 
 void syntax_partition_columns(Parser *parser, ColumnDefinitions columns) {
-    Names names = {0};
+    Names names = {};
     for (size_t i = 0; i < columns.count; i++) {
         PUSH(parser->cx, parser->statement->columns, columns.items[i]);
         PUSH(parser->cx, names, columns.items[i].name);
@@ -42,7 +42,7 @@ void syntax_partition_columns(Parser *parser, ColumnDefinitions columns) {
 
 /* `SHOW COLUMNS IN t IN d` lists those of d.t. */
 void syntax_columns_in(Parser *parser, const char *database) {
-    Names name = {0};
+    Names name = {};
     PUSH(parser->cx, name, database);
     PUSH(parser->cx, name, last_part(parser->statement->name));
     parser->statement->name = names_list(name);
@@ -86,10 +86,10 @@ static const char *without_comments(Context *cx, const char *start, const char *
     char quote = 0;
     for (const char *at = start; at < end; at++) {
         bool may_open = !quote && (isspace((uint8_t)at[-1]) || at[-1] == ';');
-        const char *closer = !may_open                   ? NULL
+        const char *closer = !may_open                   ? nullptr
                              : strncmp(at, "--", 2) == 0 ? "\n"
                              : strncmp(at, "/*", 2) == 0 ? "*/"
-                                                         : NULL;
+                                                         : nullptr;
         if (closer) {
             const char *close = strstr(at + 2, closer);
             at = close ? close + strlen(closer) - 1 : end - 1;

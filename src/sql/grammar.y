@@ -43,7 +43,7 @@ int sql_yylex(SQL_YYSTYPE *value, Span *span, Parser *parser);
 #define NOT_IF(negated, test) syntax_negate_if(parser, negated, test)
 #define QUERY(branches) syntax_query(parser, branches)
 #define OPERATOR(function, ...) syntax_operator(parser, function, NODES(CX, __VA_ARGS__))
-#define NO_NAMES ((StringList){NULL, 0})
+#define NO_NAMES ((StringList){nullptr, 0})
 #define AFTER_INTERVAL(span) parser->buffer + (span).start + 8, (span).end - (span).start - 8
 
 static void sql_yyerror(const Span *span, Parser *parser, const char *message) {
@@ -239,7 +239,7 @@ partition:
 
 /* A column with no value is filled from the query, like any other. */
 partition_values:
-  name                                  { $$ = (NodeBuilder){0}; }
+  name                                  { $$ = (NodeBuilder){}; }
 | name '=' value                        { START($$, syntax_named(parser, $value, $name)); }
 | partition_values[list] ',' name       { $$ = $list; }
 | partition_values[list] ',' name '=' value
@@ -419,8 +419,8 @@ organized_query:
 ;
 
 limits:
-  limit                                 { $$ = (Limits){$limit, NULL}; }
-| OFFSET expression                     { $$ = (Limits){NULL, $expression}; }
+  limit                                 { $$ = (Limits){$limit, nullptr}; }
+| OFFSET expression                     { $$ = (Limits){nullptr, $expression}; }
 | limit OFFSET expression               { $$ = (Limits){$limit, $expression}; }
 ;
 
@@ -439,7 +439,7 @@ distributed_query:
     { $$ = make_unresolved_hint(CX, "repartition", KEYS($expressions), QUERY($term)); }
 ;
 
-limit: LIMIT expression { $$ = $expression; } | LIMIT_ALL { $$ = NULL; };
+limit: LIMIT expression { $$ = $expression; } | LIMIT_ALL { $$ = nullptr; };
 
 term:
   compound_term
@@ -476,11 +476,11 @@ select:
 
 select_list:
   SELECT hints distinct items
-    { $$ = NEW(CX, Select); *$$ = (Select){$hints, LIST($items), $distinct, NULL}; }
+    { $$ = NEW(CX, Select); *$$ = (Select){$hints, LIST($items), $distinct, nullptr}; }
 ;
 
 hints:
-  %empty                                { $$ = (NodeBuilder){0}; }
+  %empty                                { $$ = (NodeBuilder){}; }
 | hint_list HINT_CLOSE
 ;
 
@@ -529,8 +529,8 @@ attributes:
 | attributes[list] ',' attribute        { APPEND($$, $list, $attribute); }
 ;
 
-where: %empty { $$ = NULL; } | WHERE expression { $$ = $expression; };
-having: %empty { $$ = NULL; } | HAVING expression { $$ = $expression; };
+where: %empty { $$ = nullptr; } | WHERE expression { $$ = $expression; };
+having: %empty { $$ = nullptr; } | HAVING expression { $$ = $expression; };
 
 group_by:
   %empty                                { $$ = NO_NODES; }
@@ -566,7 +566,7 @@ from:
 view_alias:
   name                                  { $$ = (TableAlias){$name, NO_NAMES}; }
 | name optional_as names                { $$ = (TableAlias){$name, names_list($names)}; }
-| AS names                              { $$ = (TableAlias){NULL, names_list($names)}; }
+| AS names                              { $$ = (TableAlias){nullptr, names_list($names)}; }
 ;
 
 generator:
@@ -608,7 +608,7 @@ relation:
   aliased_relation
 | inline_table
 | parenthesized_query
-    { $$ = syntax_subquery(parser, $parenthesized_query, (TableAlias){0}); }
+    { $$ = syntax_subquery(parser, $parenthesized_query, (TableAlias){}); }
 | nested_relation
 ;
 
@@ -622,7 +622,7 @@ aliased_relation:
 | table sample optional_alias
     { $$ = syntax_applied(parser, $sample, $table, $optional_alias); }
 | parenthesized_query[query] sample optional_alias
-    { $$ = syntax_subquery(parser, syntax_applied(parser, $sample, $query, (TableAlias){0}),
+    { $$ = syntax_subquery(parser, syntax_applied(parser, $sample, $query, (TableAlias){}),
                            $optional_alias); }
 | nested_relation[input] sample optional_alias
     { $$ = syntax_applied(parser, $sample, $input, $optional_alias); }
@@ -649,7 +649,7 @@ sample:
     { $$ = make_unresolved_limit(CX, $expression, make_one_row(CX)); }
 | TABLESAMPLE '(' NUMBER NAME ')'
     { syntax_expect(parser, $NAME, "percent", @NAME);
-      $$ = syntax_sample(parser, syntax_number(parser, @NUMBER), NULL); }
+      $$ = syntax_sample(parser, syntax_number(parser, @NUMBER), nullptr); }
 | TABLESAMPLE '(' NAME[bucket] NUMBER[part] NAME[out] NAME[of] NUMBER[whole] ')'
     { syntax_expect(parser, $bucket, "bucket", @bucket);
       syntax_expect(parser, $out, "out", @out);
@@ -674,7 +674,7 @@ unpivot_source:
     { $$ = syntax_unpivot_source(parser, LIST($attributes), $optional_name); }
 ;
 
-optional_name: %empty { $$ = NULL; } | optional_as name { $$ = $name; };
+optional_name: %empty { $$ = nullptr; } | optional_as name { $$ = $name; };
 
 unpivot_sources:
   unpivot_source                        { START($$, $unpivot_source); }
@@ -697,7 +697,7 @@ inline_table:
     { $$ = syntax_values(parser, LIST($expressions), $optional_alias); }
 ;
 
-optional_alias: %empty %prec SHORTER { $$ = (TableAlias){0}; } | alias;
+optional_alias: %empty %prec SHORTER { $$ = (TableAlias){}; } | alias;
 
 alias:
   alias_name                            { $$ = (TableAlias){$alias_name, NO_NAMES}; }
@@ -816,8 +816,8 @@ tuple_items:
 | tuple_items[list] ',' tuple_item      { APPEND($$, $list, $tuple_item); }
 ;
 
-operand: %empty { $$ = NULL; } | expression;
-otherwise: %empty { $$ = NULL; } | ELSE expression { $$ = $expression; };
+operand: %empty { $$ = nullptr; } | expression;
+otherwise: %empty { $$ = nullptr; } | ELSE expression { $$ = $expression; };
 branch:
   WHEN expression[test] THEN expression[value]
     { $$ = make_when(CX, $test, $value); }
@@ -864,7 +864,7 @@ plain_call:
 | name '(' optional_arguments ')' WITHIN_GROUP '(' ORDER_BY sort_items ')' filter
     { $$ = syntax_within_group(parser, $name, $optional_arguments, LIST($sort_items), $filter); }
 | name '(' DISTINCT arguments ')' WITHIN_GROUP
-    { $$ = syntax_within_group(parser, $name, NO_NODES, NO_NODES, NULL); }
+    { $$ = syntax_within_group(parser, $name, NO_NODES, NO_NODES, nullptr); }
 | name '(' ALL arguments ')' filter null_treatment
     { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $null_treatment); }
 | name '(' DISTINCT arguments ')' filter null_treatment
@@ -873,7 +873,7 @@ plain_call:
     { $$ = syntax_call(parser, $name, LIST($arguments), false, $filter, $NULL_TREATMENT); }
 ;
 
-filter: %empty { $$ = NULL; } | FILTER '(' WHERE expression ')' { $$ = $expression; };
+filter: %empty { $$ = nullptr; } | FILTER '(' WHERE expression ')' { $$ = $expression; };
 null_treatment: %empty %prec SHORTER { $$ = false; } | NULL_TREATMENT;
 
 optional_arguments: %empty { $$ = NO_NODES; } | arguments { $$ = LIST($arguments); };

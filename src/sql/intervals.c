@@ -29,7 +29,7 @@ typedef struct Amount {
     bool negated;
 } Amount;
 
-static _Noreturn void reject(const Reader *reader, const char *reason) {
+[[noreturn]] static void reject(const Reader *reader, const char *reason) {
     raise_error(reader->cx, "INVALID_INTERVAL_FORMAT", "The interval is invalid: %s.", reason);
 }
 
@@ -41,7 +41,7 @@ static size_t gap_length(const Reader *reader) {
         return MIN(strcspn(at, "\r\n"), left);
     }
     const char *close =
-        left >= 2 && memcmp(at, "/*", 2) == 0 ? memmem(at + 2, left - 2, "*/", 2) : NULL;
+        left >= 2 && memcmp(at, "/*", 2) == 0 ? memmem(at + 2, left - 2, "*/", 2) : nullptr;
     return close ? (size_t)(close + 2 - at) : left && isspace((uint8_t)*at);
 }
 
@@ -132,7 +132,7 @@ Node *syntax_interval(Parser *parser, const char *text, size_t length) {
     }
     IntervalUnit first = unit->field;
     IntervalUnit last = unit->field;
-    Node *literal = NULL;
+    Node *literal = nullptr;
     for (Int128 sum = 0;; amount = read_amount(&reader), unit = read_unit(&reader)) {
         first = MIN(first, unit->field);
         last = MAX(last, unit->field);

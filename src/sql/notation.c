@@ -80,7 +80,7 @@ const char *value_text(Context *cx, Type type, Value value) {
 }
 
 static bool is_operator_call(const Node *node) {
-    const char *sign = node->kind == NODE_CALL ? node->call.function->operator: NULL;
+    const char *sign = node->kind == NODE_CALL ? node->call.function->operator : nullptr;
     return sign && (node->call.args.count == 1 || node->call.args.count == 2);
 }
 
@@ -146,7 +146,7 @@ static NodeList shown_items(Context *cx, Node *holder, NodeList items, Slice sty
     if (!pushed && !(slice_is(style, "schema") && is_table_scan(holder))) {
         return items;
     }
-    NodeBuilder shown = {0};
+    NodeBuilder shown = {};
     for (size_t i = 0; i < items.count; i++) {
         if (pushed ? is_pushed_filter(items.items[i]) : !is_partition_column(holder, i)) {
             PUSH(cx, shown, items.items[i]);
@@ -194,7 +194,7 @@ static void add_nodes(Printer *printer, Node *holder, NodeList items, Slice name
 /* A sample table reads the same wherever planlab is installed. */
 static const char *location_of(const Table *table) {
     const char *sample =
-        table->location ? strstr(table->location, "/share/planlab/samples/") : NULL;
+        table->location ? strstr(table->location, "/share/planlab/samples/") : nullptr;
     return sample ? sample + strlen("/share/planlab/") : table->location;
 }
 
@@ -430,7 +430,7 @@ void notation_add_node(Text *text, Notation *notation, Node *node) {
 
 const char *node_text(Context *cx, Node *node) {
     Text text = text_make(cx);
-    notation_add_node(&text, &(Notation){0}, node);
+    notation_add_node(&text, &(Notation){}, node);
     return text_string(&text);
 }
 

@@ -58,6 +58,6 @@ void notation_add_tree(Text *text, Notation *notation, Node *plan, LineWriter *a
 
 const char *plan_text(Context *cx, Node *plan) {
     Text text = text_make(cx);
-    notation_add_tree(&text, &(Notation){0}, plan, notation_add_node);
+    notation_add_tree(&text, &(Notation){}, plan, notation_add_node);
     return text_string(&text);
 }

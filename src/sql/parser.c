@@ -22,7 +22,7 @@ static Parser parse(Context *cx, const char *text, Goal goal, Span imposed_span)
 }
 
 Statement *parse_statement(Context *cx, const char *text) {
-    return parse(cx, text, GOAL_STATEMENT, (Span){0}).statement;
+    return parse(cx, text, GOAL_STATEMENT, (Span){}).statement;
 }
 
 Node *parse_view(Context *cx, const char *text, Span at) {
@@ -30,15 +30,13 @@ Node *parse_view(Context *cx, const char *text, Span at) {
 }
 
 Node *parse_expression(Context *cx, const char *text) {
-    return parse(cx, text, GOAL_EXPRESSION, (Span){0}).expression;
+    return parse(cx, text, GOAL_EXPRESSION, (Span){}).expression;
 }
 
-Type parse_type(Context *cx, const char *text) {
-    return parse(cx, text, GOAL_TYPE, (Span){0}).type;
-}
+Type parse_type(Context *cx, const char *text) { return parse(cx, text, GOAL_TYPE, (Span){}).type; }
 
 ColumnDefinitions parse_schema(Context *cx, const char *text) {
-    return parse(cx, text, GOAL_SCHEMA, (Span){0}).statement->columns;
+    return parse(cx, text, GOAL_SCHEMA, (Span){}).statement->columns;
 }
 
 /* ---- Errors ---- */

@@ -23,16 +23,11 @@ typedef struct Form {
     Binding binds, first, rest;
 } Form;
 
-#define TEST_FORM(template)                                                                        \
-    { template, BINDS_TEST, BINDS_SUM, BINDS_SUM }
-#define SUM_FORM(template)                                                                         \
-    { template, BINDS_SUM, BINDS_SUM, BINDS_PRODUCT }
-#define PRODUCT_FORM(template)                                                                     \
-    { template, BINDS_PRODUCT, BINDS_PRODUCT, BINDS_WHOLE }
-#define CALL_FORM(template)                                                                        \
-    { template, BINDS_WHOLE, BINDS_OR, BINDS_OR }
-#define ENCLOSED_FORM(template)                                                                    \
-    { template, BINDS_WHOLE, BINDS_WHOLE, BINDS_WHOLE }
+#define TEST_FORM(template) {template, BINDS_TEST, BINDS_SUM, BINDS_SUM}
+#define SUM_FORM(template) {template, BINDS_SUM, BINDS_SUM, BINDS_PRODUCT}
+#define PRODUCT_FORM(template) {template, BINDS_PRODUCT, BINDS_PRODUCT, BINDS_WHOLE}
+#define CALL_FORM(template) {template, BINDS_WHOLE, BINDS_OR, BINDS_OR}
+#define ENCLOSED_FORM(template) {template, BINDS_WHOLE, BINDS_WHOLE, BINDS_WHOLE}
 
 static const Form forms[NODE_KIND_COUNT] = {
     [NODE_OR] = {"0 OR 1", BINDS_OR, BINDS_OR, BINDS_OR},

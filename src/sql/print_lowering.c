@@ -22,7 +22,7 @@ static Node *with_shared_input(Context *cx, Node *plan) {
     Node *input = inputs.items[inputs.count - 1];
     bool may_repeat = input->size <= LARGEST_REPEATED && deterministic(input);
     if (may_repeat || input->kind == NODE_CTE_REFERENCE || plan_free_columns(cx, input).count) {
-        return NULL;
+        return nullptr;
     }
     int64_t id = fresh_id(cx);
     Node *reference = make_cte_reference(cx, id, "shared", plan_output(cx, input));
@@ -40,11 +40,11 @@ static Node *any_row(Context *cx, NodeList conds, Node *input) {
 static Node *single_join(Context *cx, Node *join) {
     Node *left = join->join.left; /* a DependentJoin has the same fields */
     Node *right = join->join.right;
-    Node *shared = plan_output(cx, right).count > 1 ? with_shared_input(cx, join) : NULL;
+    Node *shared = plan_output(cx, right).count > 1 ? with_shared_input(cx, join) : nullptr;
     if (shared) {
         return shared;
     }
-    NodeBuilder exprs = {0};
+    NodeBuilder exprs = {};
     FOR_EACH(column, plan_output(cx, left)) { PUSH(cx, exprs, column); }
     FOR_EACH(column, plan_output(cx, right)) {
         Node *match = make_project(cx, NODES(cx, column), make_filter(cx, join->join.on, right));
@@ -57,12 +57,12 @@ static Node *single_join(Context *cx, Node *join) {
 static Node *null_aware_anti_join(Context *cx, const Node *filter) {
     const Node *join = filter->filter.input;
     if (join->kind != NODE_MARK_JOIN || !join->mark_join.test.count) {
-        return NULL;
+        return nullptr;
     }
     Node *mark = join->mark_join.mark;
     NodeList others = nodes_remove(cx, filter->filter.conds, NODES(cx, make_not(cx, mark)));
     if (others.count == filter->filter.conds.count) {
-        return NULL;
+        return nullptr;
     }
     Node *test = nodes_conjunction(cx, join->mark_join.test);
     NodeList on = nodes_append(cx, join->mark_join.on, make_or(cx, test, make_is_null(cx, test)));
@@ -77,7 +77,7 @@ static Node *null_aware_anti_join(Context *cx, const Node *filter) {
 static Node *mark_join(Context *cx, Node *join) {
     NodeList on = join->mark_join.on;
     NodeList test = join->mark_join.test;
-    Node *shared = test.count ? with_shared_input(cx, join) : NULL;
+    Node *shared = test.count ? with_shared_input(cx, join) : nullptr;
     if (shared) {
         return shared;
     }
@@ -104,7 +104,7 @@ static Node *dependent_join(Context *cx, Node *join) {
         return single_join(cx, join);
     }
     if (kind != JOIN_KIND_LEFT_SEMI && kind != JOIN_KIND_LEFT_ANTI) {
-        return NULL;
+        return nullptr;
     }
     Node *exists = any_row(cx, on, join->dependent_join.right);
     return make_filter(cx, NODES(cx, kind == JOIN_KIND_LEFT_SEMI ? exists : make_not(cx, exists)),
@@ -114,7 +114,7 @@ static Node *dependent_join(Context *cx, Node *join) {
 /* ---- Grouping sets ---- */
 
 static NodeList keys_of_set(Context *cx, const Node *set) {
-    NodeBuilder keys = {0};
+    NodeBuilder keys = {};
     FOR_EACH(value, set->grouping_set.values) {
         if (value->kind != NODE_LITERAL) {
             PUSH(cx, keys, value);
@@ -142,7 +142,7 @@ static bool has_syntax(Context *cx, const Node *plan) {
     NodeList keys = grouping_keys(cx, plan);
     bool fits = keys.count > 0 && keys.count < 64;
     FOR_EACH(key, keys) { fits &= key->kind == NODE_COLUMN; }
-    Map seen = {0};
+    Map seen = {};
     FOR_EACH(set, plan->grouping_sets.sets) {
         fits &= set->grouping_set.total == (keys_of_set(cx, set).count == 0);
         map_put(cx, &seen, grouping_id_of(keys, set), set);
@@ -151,8 +151,8 @@ static bool has_syntax(Context *cx, const Node *plan) {
 }
 
 static Node *aggregate_of_set(Context *cx, const Node *plan, const Node *set) {
-    NodeBuilder values = {0};
-    NodeBuilder keys = {0};
+    NodeBuilder values = {};
+    NodeBuilder keys = {};
     FOR_EACH(value, set->grouping_set.values) {
         Node *named = fresh_alias(cx, value);
         if (!set->grouping_set.total) {
@@ -170,7 +170,7 @@ static Node *union_of_sets(Context *cx, Node *plan) {
     if (shared) {
         return shared;
     }
-    NodeBuilder inputs = {0};
+    NodeBuilder inputs = {};
     FOR_EACH(set, plan->grouping_sets.sets) { PUSH(cx, inputs, aggregate_of_set(cx, plan, set)); }
     return make_union(cx, plan_output(cx, plan), node_list(inputs));
 }
@@ -201,10 +201,10 @@ static Node *take_out_draws(Context *cx, Node *expr, void *argument) {
 
 /* Spark refuses rand() within an aggregate. The operator's keys are deterministic. */
 static Node *with_draws_below(Context *cx, Node *plan) {
-    NodeBuilder draws = {0};
+    NodeBuilder draws = {};
     plan = node_map_expressions(cx, plan, take_out_draws, &draws);
     if (!draws.count) {
-        return NULL;
+        return nullptr;
     }
     Node *input = node_inputs(cx, plan).items[0];
     NodeList exprs = nodes_concat(cx, plan_output(cx, input), node_list(draws));
@@ -212,7 +212,7 @@ static Node *with_draws_below(Context *cx, Node *plan) {
 }
 
 static Node *no_rows(Context *cx, NodeList columns) {
-    NodeBuilder nulls = {0};
+    NodeBuilder nulls = {};
     FOR_EACH(column, columns) {
         PUSH(cx, nulls, defined_as(cx, column, make_literal(cx, value_null(), column->type)));
     }
@@ -227,7 +227,7 @@ static Node *local_relation(Context *cx, const Node *plan) {
         return no_rows(cx, columns);
     }
     Node *id = make_column(cx, fresh_id(cx), "id", type_of(TYPE_BIGINT));
-    return columns.count ? NULL
+    return columns.count ? nullptr
                          : make_project(cx, NO_NODES, make_range(cx, id, 0, (int64_t)count, 1));
 }
 
@@ -243,7 +243,7 @@ Node *lowered_for_sql(Context *cx, Node *plan) {
         return make_local_relation(cx, plan->metadata_relation.columns,
                                    plan->metadata_relation.rows);
     case NODE_JOIN:
-        return plan->join.kind == JOIN_KIND_LEFT_SINGLE ? single_join(cx, plan) : NULL;
+        return plan->join.kind == JOIN_KIND_LEFT_SINGLE ? single_join(cx, plan) : nullptr;
     case NODE_DEPENDENT_JOIN:
         return dependent_join(cx, plan);
     case NODE_FILTER:
@@ -256,6 +256,6 @@ Node *lowered_for_sql(Context *cx, Node *plan) {
     case NODE_GROUPING_SETS:
         return has_syntax(cx, plan) ? with_draws_below(cx, plan) : union_of_sets(cx, plan);
     default:
-        return NULL;
+        return nullptr;
     }
 }

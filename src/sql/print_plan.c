@@ -258,7 +258,7 @@ static Query *print_aggregate(Printer *printer, Node *plan) {
 static const char *grouped_column(Printer *printer, const Node *plan, NodeList keys,
                                   size_t position) {
     Text choice = text_make(printer->cx);
-    Node *key = NULL;
+    Node *key = nullptr;
     FOR_EACH(set, plan->grouping_sets.sets) {
         Node *value = set->grouping_set.values.items[position];
         key = value->kind == NODE_COLUMN ? value : key;
@@ -270,7 +270,7 @@ static const char *grouped_column(Printer *printer, const Node *plan, NodeList k
         bool is_null = value->kind == NODE_LITERAL && value->literal.value.is_null;
         bool agrees = key && (nodes_contain(set->grouping_set.values, key) ? node_equal(value, key)
                                                                            : is_null);
-        key = agrees ? key : NULL;
+        key = agrees ? key : nullptr;
     }
     return key ? print_expression(printer, key)
                : string_format(printer->cx, "CASE grouping_id()%s END", text_string(&choice));
@@ -446,11 +446,11 @@ static Node *note_table(Context *cx, Node *node, void *argument) {
         map_put(cx, &found->seen, (uintptr_t)node->relation.table, node);
         PUSH(cx, found->tables, node->relation.table);
     }
-    return node_contains_kind(node, NODE_RELATION) ? NULL : node;
+    return node_contains_kind(node, NODE_RELATION) ? nullptr : node;
 }
 
 TableList tables_of(Context *cx, Node *plan) {
-    FoundTables found = {0};
+    FoundTables found = {};
     node_transform(cx, plan, note_table, &found);
     return found.tables;
 }

@@ -44,7 +44,7 @@ const char *fresh_relation_alias(Printer *printer, const char *wanted) {
 }
 
 StringList distinct_names(Context *cx, NodeList columns) {
-    Map taken = {0};
+    Map taken = {};
     StringList names = {NEW_ARRAY(cx, const char *, columns.count), 0};
     FOR_EACH(column, columns) {
         names.items[names.count++] = unused_name(cx, &taken, column->column.name);
@@ -94,7 +94,7 @@ static void lay_out(Printer *printer, Text *result, const char *text, size_t dep
             add_line_break(result, depth);
             text++;
         } else if (*text == *NESTED) {
-            char *end = NULL;
+            char *end = nullptr;
             size_t number = strtoul(text + 1, &end, 10);
             add_line_break(result, depth + 1);
             lay_out(printer, result, printer->nested.items[number], depth + 1);

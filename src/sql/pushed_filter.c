@@ -64,9 +64,9 @@ static ColumnTest test_form(const Node *cond) {
                 return (ColumnTest){string_filters[i].filter, args.items[0], {args.items + 1, 1}};
             }
         }
-        return (ColumnTest){0};
+        return (ColumnTest){};
     default:
-        return (ColumnTest){0};
+        return (ColumnTest){};
     }
 }
 
@@ -78,7 +78,7 @@ bool is_pushed_filter(const Node *cond) {
         return is_pushed_filter(cond->connective.left) && is_pushed_filter(cond->connective.right);
     }
     if (cond->kind == NODE_NOT) {
-        return is_pushed_filter(cond->not .child);
+        return is_pushed_filter(cond->not.child);
     }
     ColumnTest test = test_form(cond);
     FOR_EACH(value, test.values) {
@@ -104,7 +104,7 @@ void pushed_filter_add(Text *text, Node *cond) {
         text_add_printable(text, test.column->column.name, strlen(test.column->column.name));
         for (size_t i = 0; i < MIN(test.values.count, (size_t)MOST_VALUES); i++) {
             text_add(text, is_list && i == 0 ? ", [" : ",");
-            notation_add_node(text, &(Notation){0}, test.values.items[i]);
+            notation_add_node(text, &(Notation){}, test.values.items[i]);
         }
         text_add(text, !is_list ? "" : test.values.count > MOST_VALUES ? ",...]" : "]");
     }

@@ -128,22 +128,22 @@ desc(ribe)?{gap}(table{gap})?(extended|formatted)/{end} {
 
     /* ---- What Spark has and planlab hasn't ---- */
 <COMMAND>{
-alter|update|delete|merge|replace         { REFUSE(NULL); }
-declare|execute|call|begin                { REFUSE(NULL); }
-load|msck|repair|add|list                 { REFUSE(NULL); }
-function|variable|procedure|materialized  { REFUSE(NULL); }
-comment{gap}on/{end}                      { REFUSE(NULL); }
-show{gap}(create|partitions|tblproperties|table|catalogs|current)/{end} { REFUSE(NULL); }
+alter|update|delete|merge|replace         { REFUSE(nullptr); }
+declare|execute|call|begin                { REFUSE(nullptr); }
+load|msck|repair|add|list                 { REFUSE(nullptr); }
+function|variable|procedure|materialized  { REFUSE(nullptr); }
+comment{gap}on/{end}                      { REFUSE(nullptr); }
+show{gap}(create|partitions|tblproperties|table|catalogs|current)/{end} { REFUSE(nullptr); }
 desc(ribe)?{gap}(function|database|schema){blank}+/[a-z_`] { REFUSE("This kind of DESCRIBE"); }
 }
-repeatable/{gap}?"("{blank}*[0-9]         { return REFUSE_AFTER_OPERAND(NULL); }
+repeatable/{gap}?"("{blank}*[0-9]         { return REFUSE_AFTER_OPERAND(nullptr); }
 (primary|foreign){blank}+key/{end}        { if (!yyextra->in_query) {
-                                                REFUSE(NULL);
+                                                REFUSE(nullptr);
                                             }
                                             yyless(strlen("primary"));
                                             return TOKEN_NAME; }
-clustered{gap}by/{end}                    { REFUSE(NULL); }
-collate/{gap}[a-z`]                       { return REFUSE_AFTER_OPERAND(NULL); }
+clustered{gap}by/{end}                    { REFUSE(nullptr); }
+collate/{gap}[a-z`]                       { return REFUSE_AFTER_OPERAND(nullptr); }
 default/{gap}                             { return yyextra->in_query ? TOKEN_NAME
                                                 : REFUSE_AFTER_OPERAND("A column's DEFAULT"); }
 "->"                                      { REFUSE("A lambda function"); }
@@ -454,5 +454,5 @@ void parser_run(Parser *parser) {
 /* The scanner's memory is in the arena, so an error can unwind through it. With one buffer that is
  * never refilled, nothing grows. */
 void *yyalloc(yy_size_t size, yyscan_t scanner) { return allocate(yyget_extra(scanner)->cx, size); }
-void *yyrealloc(void *old, yy_size_t size, yyscan_t scanner) { return NULL; }
+void *yyrealloc(void *old, yy_size_t size, yyscan_t scanner) { return nullptr; }
 void yyfree(void *old, yyscan_t scanner) {}

@@ -58,9 +58,9 @@ static size_t read_until_closed(ScriptScanner *scanner, char byte) {
 
 /* Most bytes of a statement open, close and end nothing. */
 static size_t next_mark(const char *text, size_t at, size_t length) {
-    static const bool is_mark[256] = {
-        [';'] = true, ['-'] = true, ['/'] = true,  ['*'] = true,  ['\''] = true,
-        ['"'] = true, ['`'] = true, ['\\'] = true, ['\n'] = true, ['\r'] = true};
+    static const bool is_mark[256] = {[';'] = true,  ['-'] = true, ['/'] = true, ['*'] = true,
+                                      ['\''] = true, ['"'] = true, ['`'] = true, ['\\'] = true,
+                                      ['\n'] = true, ['\r'] = true};
     while (at < length && !is_mark[(uint8_t)text[at]]) {
         at++;
     }

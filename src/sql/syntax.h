@@ -32,11 +32,11 @@ void parser_run(Parser *parser);
 
 /* ---- Errors (parser.c) ---- */
 
-_Noreturn void syntax_error(Parser *parser, Span at);
+[[noreturn]] void syntax_error(Parser *parser, Span at);
 void syntax_expect(Parser *parser, const char *found, const char *wanted, Span at);
 
 /* For valid SQL that planlab lacks. With a NULL `feature`, the text at that place names it. */
-_Noreturn void syntax_refuse(Parser *parser, Span at, const char *feature);
+[[noreturn]] void syntax_refuse(Parser *parser, Span at, const char *feature);
 
 /* ---- What the grammar collects on the way to a node ---- */
 

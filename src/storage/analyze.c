@@ -50,7 +50,7 @@ static void tally_morsel(Context *cx, void *argument, size_t morsel) {
     const Counting *counting = argument;
     Tally *tallies = counting->tallies + (size_t)cx->worker * counting->width;
     ScanCursor *cursor = scan_seek_own(cx, counting->scan, morsel);
-    for (const Batch *batch = NULL; (batch = scan_next(cx, cursor));) {
+    for (const Batch *batch = nullptr; (batch = scan_next(cx, cursor));) {
         for (size_t c = 0; c < counting->width; c++) {
             tally_rows(cx, &tallies[c], &batch->columns[c], batch->selection);
         }
@@ -167,7 +167,7 @@ static void analyze_column(Context *cx, const Table *table, size_t ordinal, cons
 }
 
 static IntList columns_to_analyze(Context *cx, const Table *table, StringList names) {
-    ARRAY(int64_t) ordinals = {0};
+    ARRAY(int64_t) ordinals = {};
     for (size_t i = 0; i < names.count; i++) {
         PUSH(cx, ordinals, (int64_t)table_ordinal(cx, table, names.items[i]));
     }

@@ -54,7 +54,7 @@ bool catalog_find(Context *cx, StringList name, CatalogEntry *found);
 bool catalog_peek(Context *cx, StringList name, CatalogEntry *found);
 
 /* Raises TABLE_OR_VIEW_NOT_FOUND at `cx->span`, with a suggestion. */
-_Noreturn void raise_no_table(Context *cx, StringList name);
+[[noreturn]] void raise_no_table(Context *cx, StringList name);
 
 /* A table with no name, as in parquet.`path`. `catalog_find` does this for a name whose first part
  * is a format and no database. The metadata of recent ones is kept. */

@@ -37,14 +37,14 @@ Node *without_widening(Node *expr) {
 
 static Node *column_under(Node *node) {
     node = without_widening(node);
-    return node->kind == NODE_COLUMN && node->type.kind != TYPE_ARRAY ? node : NULL;
+    return node->kind == NODE_COLUMN && node->type.kind != TYPE_ARRAY ? node : nullptr;
 }
 
 static Condition *leaf(Context *cx, const Builder *builder, ConditionKind kind, Node *operand,
                        bool negated) {
     Node *column = column_under(operand);
     if (!column) {
-        return NULL;
+        return nullptr;
     }
     Condition *condition = NEW(cx, Condition);
     *condition = (Condition){.kind = kind,
@@ -67,7 +67,7 @@ static const Condition *of_comparison(Context *cx, const Builder *builder, Node 
     Node *operand = mirrored ? node->comparison.right : node->comparison.left;
     Node *literal = mirrored ? node->comparison.left : node->comparison.right;
     if (!is_value_of(literal, operand->type) || (negated && node->kind == NODE_EQUAL_NULL_SAFE)) {
-        return NULL;
+        return nullptr;
     }
     Condition *condition = leaf(cx, builder, WITHIN, operand, negated);
     if (condition) {
@@ -89,12 +89,12 @@ static const Condition *of_list(Context *cx, const Builder *builder, Node *opera
                                 bool negated) {
     Condition *condition = leaf(cx, builder, AMONG, operand, negated);
     if (!condition || items.count == 0) {
-        return NULL;
+        return nullptr;
     }
     Value *values = NEW_UNINITIALIZED(cx, Value, items.count);
     FOR_EACH(item, items) {
         if (!is_value_of(item, operand->type)) {
-            return NULL;
+            return nullptr;
         }
         values[condition->value_count++] = item->literal.value;
     }
@@ -109,12 +109,12 @@ static const Condition *of_prefix(Context *cx, const Builder *builder, NodeList 
     Node *operand = arguments.items[0];
     Condition *condition = leaf(cx, builder, WITHIN, operand, negated);
     if (!condition || !is_value_of(arguments.items[1], operand->type)) {
-        return NULL;
+        return nullptr;
     }
     const String *prefix = &arguments.items[1]->literal.value.string;
     char *next = string_copy_bytes(cx, string_data(prefix), prefix->length);
     if (prefix->length == 0 || next[prefix->length - 1] == '\xff') {
-        return NULL;
+        return nullptr;
     }
     ((uint8_t *)next)[prefix->length - 1]++;
     condition->low = (Limit){value_string(*prefix), true};
@@ -134,10 +134,10 @@ static const Condition *build(Context *cx, const Builder *builder, Node *node, b
         both->kind = (node->kind == NODE_AND) != negated ? ALL_OF : ANY_OF;
         both->left = build(cx, builder, node->connective.left, negated);
         both->right = build(cx, builder, node->connective.right, negated);
-        return both->left || both->right ? both : NULL;
+        return both->left || both->right ? both : nullptr;
     }
     case NODE_NOT:
-        return build(cx, builder, node->not .child, !negated);
+        return build(cx, builder, node->not.child, !negated);
     case NODE_IS_NULL:
         return leaf(cx, builder, IS_NULL, node->is_null.child, negated);
     case NODE_IS_NOT_NULL:
@@ -154,16 +154,16 @@ static const Condition *build(Context *cx, const Builder *builder, Node *node, b
     case NODE_CALL:
         return strcmp(node->call.function->name, "startswith") == 0
                    ? of_prefix(cx, builder, node->call.args, negated)
-                   : NULL;
+                   : nullptr;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
 const Condition *condition_create(Context *cx, Node *filter, NodeList columns, const Map *places) {
     enum { LARGEST_FILTER = 100000 }; /* shared subtrees can make one far larger than its text */
     return filter->size > LARGEST_FILTER && is_connective(filter)
-               ? NULL
+               ? nullptr
                : build(cx, &(Builder){columns, places}, filter, false);
 }
 
@@ -241,8 +241,8 @@ bool condition_as_range(const Condition *condition, IntegerRange *range) {
     Limit low = condition->low;
     Limit high = condition->high;
     *range = (IntegerRange){condition->column, INT64_MIN, INT64_MAX};
-    return (low.value.is_null || !__builtin_add_overflow(integer_of(condition->type, low.value),
-                                                         (int)!low.inclusive, &range->low)) &&
-           (high.value.is_null || !__builtin_sub_overflow(integer_of(condition->type, high.value),
-                                                          (int)!high.inclusive, &range->high));
+    return (low.value.is_null ||
+            !ckd_add(&range->low, integer_of(condition->type, low.value), (int)!low.inclusive)) &&
+           (high.value.is_null ||
+            !ckd_sub(&range->high, integer_of(condition->type, high.value), (int)!high.inclusive));
 }

@@ -16,7 +16,7 @@ const char *option_get(Options options, const char *key) {
             return options.values[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 bool option_flag(Context *cx, Options options, const char *key, bool otherwise) {
@@ -76,7 +76,7 @@ static void wait_for_next_tick(const Stamp *stamp) {
     for (int naps = 0; naps < MOST_NAPS && clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
                        nanoseconds_of(now) == stamp->changed;
          naps++) {
-        nanosleep(&(struct timespec){.tv_nsec = 200L * 1000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 200L * 1000}, nullptr);
     }
 }
 

@@ -8,7 +8,7 @@
 typedef ARRAY(TableColumn) Columns;
 
 static void check_options(Context *cx, const Source *source, Options options) {
-    ARRAY(const char *) known = {0};
+    ARRAY(const char *) known = {};
     PUSH(cx, known, "mergeSchema");
     PUSH(cx, known, "path");
     for (const char *const *key = source->options; *key; key++) {
@@ -26,7 +26,7 @@ static void check_options(Context *cx, const Source *source, Options options) {
 
 /* A map from names to the columns that bear them; the first wins. */
 static Map name_columns(Context *cx, const TableColumn *columns, size_t count) {
-    Map names = {0};
+    Map names = {};
     for (size_t i = count; i-- > 0;) {
         map_put(cx, &names, name_hash(columns[i].name), (void *)&columns[i]);
     }
@@ -35,7 +35,7 @@ static Map name_columns(Context *cx, const TableColumn *columns, size_t count) {
 
 static const TableColumn *column_named(const Map *names, const char *name) {
     const TableColumn *column = map_get(names, name_hash(name));
-    return column && names_equal(column->name, name) ? column : NULL;
+    return column && names_equal(column->name, name) ? column : nullptr;
 }
 
 static void match_columns(Context *cx, const Storage *storage, DataFile *file) {
@@ -84,7 +84,7 @@ static void open_one(Context *cx, void *argument, size_t task) {
 
 /* It works on copies in an arena of its own, so that a failure leaves the table as it was. */
 void open_files(Context *cx, Storage *storage, DataFile *const *files, size_t count) {
-    ARRAY(DataFile) closed = {0};
+    ARRAY(DataFile) closed = {};
     for (size_t i = 0; i < count; i++) {
         if (!files[i]->is_open) {
             PUSH(cx, closed, *files[i]);
@@ -136,8 +136,8 @@ static Columns columns_of_files(Context *cx, Storage *storage) {
     }
     open_files(cx, storage, files, count);
 
-    Columns columns = {0};
-    Map names = {0};
+    Columns columns = {};
+    Map names = {};
     for (size_t i = 0; i < count; i++) {
         const SourceFile *file = &files[i]->metadata;
         size_t before = columns.count;
@@ -172,7 +172,7 @@ static void set_columns(Context *cx, Storage *storage, const TableColumn *column
                         Partitioning partitioning) {
     Map partitions = name_columns(cx, partitioning.columns, partitioning.count);
     const TableColumn *copies = columns_copy(cx, columns, count);
-    Columns all = {0};
+    Columns all = {};
     for (size_t i = 0; i < count; i++) {
         if (!column_named(&partitions, copies[i].name)) {
             PUSH(cx, all, copies[i]);

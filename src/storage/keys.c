@@ -19,7 +19,7 @@ static void fill_memo(Context *cx, const KeyFilter *keys, KeyMemo *memo, const V
         Vector entries = {.type = vector->type,
                           .layout = vector->layout,
                           .values = (char *)vector->values + first * layout_size(vector->layout)};
-        Selection all = {NULL, MIN(vector->dictionary_size - first, (size_t)BATCH_ROWS)};
+        Selection all = {nullptr, MIN(vector->dictionary_size - first, (size_t)BATCH_ROWS)};
         Selection passed = key_filter_apply(keys, &entries, all, rows);
         for (size_t i = 0; i < passed.count; i++) {
             size_t code = first + selected_row(passed, i);
@@ -96,6 +96,6 @@ Selection keep_keys(Context *cx, const KeyFilter *keys, KeyMemo *memo, const Vec
     RowMask mask;
     row_mask_fill(&mask, end);
     mask_by_keys(&mask, &column, &bits);
-    return rows.rows ? keep_by_bits(mask.words, NULL, NULL, rows, out)
+    return rows.rows ? keep_by_bits(mask.words, nullptr, nullptr, rows, out)
                      : row_mask_selection(&mask, out);
 }

@@ -21,7 +21,7 @@ const Source *source_named(const char *name) {
             return sources[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const Source *source_of_path(const char *path, size_t *stem_length) {
@@ -35,7 +35,7 @@ const Source *source_of_path(const char *path, size_t *stem_length) {
             }
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Writers leave _SUCCESS, _metadata and .crc files beside the data. */
@@ -43,7 +43,7 @@ static bool is_hidden(const char *name) {
     return name[0] == '.' || (name[0] == '_' && !strchr(name, '='));
 }
 
-static _Noreturn void raise_unlisted(Context *cx, const char *path) {
+[[noreturn]] static void raise_unlisted(Context *cx, const char *path) {
     if (errno == ENOENT) {
         raise_error(cx, "PATH_NOT_FOUND", "There is no file or folder %s.", path);
     }
@@ -59,8 +59,8 @@ StringList list_folder(Context *cx, const char *path) {
         raise_unlisted(cx, path);
     }
     arena_defer(cx, while_open, close_folder, folder);
-    ARRAY(const char *) names = {0};
-    for (struct dirent *entry = NULL; errno = 0, (entry = readdir(folder));) {
+    ARRAY(const char *) names = {};
+    for (struct dirent *entry = nullptr; errno = 0, (entry = readdir(folder));) {
         if (!is_hidden(entry->d_name)) {
             PUSH(cx, names, string_copy(cx, entry->d_name));
         }
@@ -103,10 +103,7 @@ static void add_path(Context *cx, Found *found, const char *path, size_t root_le
 static void free_matches(void *matches) { globfree(matches); }
 
 /* A folder that can't be listed may hold matches, so it must not just be passed over. */
-static int stops_the_search(const char *folder, int cause) {
-    (void)folder;
-    return cause != ENOENT && cause != ENOTDIR;
-}
+static int stops_the_search(const char *, int cause) { return cause != ENOENT && cause != ENOTDIR; }
 
 /* The folders that a pattern matches are partitions too, from its first wildcard on. */
 static void add_matches(Context *cx, Found *found, const char *pattern) {
@@ -143,7 +140,7 @@ static const Source *choose_source(Context *cx, const FileDefinition *definition
         }
         return source;
     }
-    const Source *chosen = NULL;
+    const Source *chosen = nullptr;
     for (size_t i = 0, stem = 0; i < found.count; i++) {
         const Source *source = source_of_path(found.items[i].path, &stem);
         if (source && chosen && source != chosen) {
@@ -175,7 +172,7 @@ static size_t drop_strangers(Found found, const Source *source) {
 
 Listing list_files(Context *cx, const FileDefinition *definition) {
     const char *path = definition->path;
-    Found found = {0};
+    Found found = {};
     struct stat status;
     if (strpbrk(path, "*?[{") && stat(path, &status) != 0) {
         add_matches(cx, &found, path);

@@ -112,9 +112,7 @@ WIDE_VECTORS void mask_by_keys(RowMask *mask, const PackedIntegers *column, cons
     drop_nulls(mask, column->nulls);
 }
 #else
-void mask_by_keys(RowMask *mask, const PackedIntegers *column, const KeyFilter *keys) {
-    (void)mask, (void)column, (void)keys;
-}
+void mask_by_keys(RowMask *, const PackedIntegers *, const KeyFilter *) {}
 #endif
 
 /* The look-up works in 32 bits, so no two values may agree in those. An item of one or two bytes

@@ -17,7 +17,7 @@ static const char *unescape(Context *cx, const char *text, const char *end) {
     for (; text < end; text++) {
         if (*text == '%' && end - text > 2 && isxdigit((unsigned char)text[1]) &&
             isxdigit((unsigned char)text[2])) {
-            text_add_char(&plain, (char)strtol((char[]){text[1], text[2], 0}, NULL, 16));
+            text_add_char(&plain, (char)strtol((char[]){text[1], text[2], 0}, nullptr, 16));
             text += 2;
         } else {
             text_add_char(&plain, *text);
@@ -27,14 +27,14 @@ static const char *unescape(Context *cx, const char *text, const char *end) {
 }
 
 static Assignments assignments_of(Context *cx, const ListedFile *file) {
-    Assignments found = {0};
+    Assignments found = {};
     const char *start = file->path + file->root_length;
-    for (const char *end = NULL; (end = strchr(start, '/')); start = end + 1) {
+    for (const char *end = nullptr; (end = strchr(start, '/')); start = end + 1) {
         const char *equals = memchr(start, '=', (size_t)(end - start));
         if (equals && equals > start) {
             const char *value = unescape(cx, equals + 1, end);
             bool is_null = !*value || strcmp(value, "__HIVE_DEFAULT_PARTITION__") == 0;
-            PUSH(cx, found, (Assignment){unescape(cx, start, equals), is_null ? NULL : value});
+            PUSH(cx, found, (Assignment){unescape(cx, start, equals), is_null ? nullptr : value});
         }
     }
     return found;
@@ -78,7 +78,7 @@ static Type infer_type(const Assignments *files, size_t file_count, size_t level
         bool has_value = false;
         for (size_t i = 0; fits && i < file_count; i++) {
             const char *text = files[i].items[level].value;
-            has_value |= text != NULL;
+            has_value |= text != nullptr;
             fits = !text || is_spelled_as(text, candidates[c]);
         }
         if (fits && has_value) {
@@ -94,7 +94,7 @@ static const TableColumn *declared_column(const FileDefinition *definition, cons
             return &definition->columns[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 Partitioning find_partitions(Context *cx, const Listing *listing,

@@ -31,7 +31,7 @@ static int64_t next_gap(uint64_t *draws, double scale) {
 }
 
 static void choose_parts(Context *cx, Sample *sample, FileList files, int64_t rows_to_read) {
-    ARRAY(Morsel) all = {0};
+    ARRAY(Morsel) all = {};
     double rows = 0;
     for (size_t i = 0; i < files.count; i++) {
         const SourceFile *file = &files.items[i]->metadata;
@@ -86,8 +86,8 @@ static void read_part(Context *cx, void *argument, size_t part) {
     const Sample *sample = sampling->sample;
     size_t next = sample->starts[part];
     size_t end = sample->starts[part + 1];
-    ScanCursor *cursor = next < end ? scan_seek_own(cx, sampling->scan, part) : NULL;
-    const Batch *batch = NULL;
+    ScanCursor *cursor = next < end ? scan_seek_own(cx, sampling->scan, part) : nullptr;
+    const Batch *batch = nullptr;
     for (int64_t first = 0; next < end && (batch = scan_next(cx, cursor));) {
         RowIndex rows[BATCH_ROWS];
         size_t count = 0;
@@ -120,7 +120,7 @@ static void read_parts(Context *cx, void *argument) {
 /* A flaw in a file is for the scan to report, which may never come to it. */
 Value *sample_read(Context *cx, const Table *table, const Sample *sample, IntList ordinals) {
     size_t count = ordinals.count * sample->count;
-    Sampling sampling = {sample, NULL, NEW_UNINITIALIZED(cx, Value, count)};
+    Sampling sampling = {sample, nullptr, NEW_UNINITIALIZED(cx, Value, count)};
     for (size_t i = 0; i < count; i++) {
         sampling.values[i] = value_null();
     }

@@ -17,8 +17,8 @@ static void *copy_of(Context *cx, const void *items, size_t size) {
 typedef ARRAY(Morsel) Morsels;
 
 static void choose_parts(Context *cx, Scan *scan, FileList files) {
-    ScanCursor *judge = scan->filter_count ? scan_cursor_create(cx, scan) : NULL;
-    Morsels morsels = {0};
+    ScanCursor *judge = scan->filter_count ? scan_cursor_create(cx, scan) : nullptr;
+    Morsels morsels = {};
     for (size_t i = 0; i < files.count; i++) {
         const SourceFile *file = &files.items[i]->metadata;
         for (size_t part = 0; part < file->part_count; part++) {
@@ -44,7 +44,7 @@ static void divide_parts(Context *cx, Scan *scan) {
         share += scan->morsels[i].end_row / threads;
     }
     int64_t most = MAX(MAX(MIN(share, LARGE_PART), share / 4), SMALLEST_PIECE) + threads;
-    Morsels pieces = {0};
+    Morsels pieces = {};
     for (size_t i = 0; i < scan->morsel_count; i++) {
         Morsel part = scan->morsels[i];
         int64_t count = threads == 1 ? 1 : (part.end_row - 1) / most + 1;
@@ -101,7 +101,7 @@ Scan *scan_begin(Context *cx, const ScanRequest *request) {
 }
 
 static ScanRequest plain_request(Context *cx, const Table *table, IntList ordinals) {
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (size_t i = 0; i < ordinals.count; i++) {
         const TableColumn *column = &table->columns[ordinals.items[i]];
         PUSH(cx, columns, make_column(cx, (int64_t)i, column->name, column->type));
@@ -197,7 +197,7 @@ static Type type_to_read(Context *cx, const Storage *storage, const DataFile *fi
 static void enter_file(Context *cx, ScanCursor *cursor, const DataFile *file) {
     const Storage *storage = cursor->scan->storage;
     const ScanRequest *request = &cursor->scan->request;
-    cursor->file = NULL;
+    cursor->file = nullptr;
     arena_reset(cursor->file_arena);
     Arena *outer = use_arena(cx, cursor->file_arena);
     size_t *columns = NEW_ARRAY(cx, size_t, request->columns.count);
@@ -235,7 +235,7 @@ void scan_seek(Context *cx, ScanCursor *cursor, size_t morsel) {
     const Scan *scan = cursor->scan;
     const Morsel *chosen = &scan->morsels[morsel];
     const DataFile *file = chosen->file;
-    cursor->reader = NULL;
+    cursor->reader = nullptr;
     if (cx->progress) {
         cx->progress->started++;
     }
@@ -288,17 +288,17 @@ static bool advance(Context *cx, ScanCursor *cursor, Selection *rows) {
     }
     Arena *outer = use_arena(cx, cursor->part_arena);
     if (cursor->reader && !cursor->scan->storage->source->next(cx, cursor->reader, rows)) {
-        cursor->reader = NULL;
+        cursor->reader = nullptr;
     }
     cx->arena = outer;
     cursor->batch_number++;
-    return cursor->reader != NULL;
+    return cursor->reader != nullptr;
 }
 
 Batch *scan_next(Context *cx, ScanCursor *cursor) {
     const Scan *scan = cursor->scan;
     size_t width = cursor->batch.column_count;
-    Selection rows = {0};
+    Selection rows = {};
     while (rows.count == 0 && advance(cx, cursor, &rows)) {
         cursor->counts.rows_read += (int64_t)rows.count;
         for (size_t i = 0; !scan->pushes_down && i < width; i++) {
@@ -313,5 +313,5 @@ Batch *scan_next(Context *cx, ScanCursor *cursor) {
     }
     publish_counts(cursor);
     cursor->batch.selection = rows;
-    return cursor->reader ? &cursor->batch : NULL;
+    return cursor->reader ? &cursor->batch : nullptr;
 }

@@ -37,7 +37,7 @@ typedef struct Sieve {
 static ScanFilter conjunct_filter(Context *cx, const Scan *scan, const Map *places,
                                   Node *conjunct) {
     NodeList columns = scan->request.columns;
-    NodeBuilder used = {0};
+    NodeBuilder used = {};
     FOR_EACH(node, nodes_descendants(cx, NODES(cx, conjunct))) {
         if (node->kind == NODE_COLUMN) {
             if (!map_get(places, (uint64_t)node->column.id)) {
@@ -78,12 +78,12 @@ static bool is_movable(const ScanFilter *filter) {
 
 void scan_prepare_filters(Context *cx, Scan *scan) {
     const ScanRequest *request = &scan->request;
-    Map places = {0};
+    Map places = {};
     for (size_t i = 0; request->data_filters.count && i < request->columns.count; i++) {
         Node **column = &request->columns.items[i];
         map_put(cx, &places, (uint64_t)(*column)->column.id, (void *)column);
     }
-    ARRAY(ScanFilter) filters = {0};
+    ARRAY(ScanFilter) filters = {};
     FOR_EACH(conjunct, request->data_filters) {
         PUSH(cx, filters, conjunct_filter(cx, scan, &places, conjunct));
     }
@@ -103,7 +103,7 @@ void scan_prepare_filters(Context *cx, Scan *scan) {
 
 /* Roughly the work for one row, with a comparison of two integers as 1. */
 static double filter_cost(const ScanFilter *filter, const Vector *inputs) {
-    double cost = filter->keys ? 1 + 2 * (filter->keys->bloom != NULL)
+    double cost = filter->keys ? 1 + 2 * (filter->keys->bloom != nullptr)
                                : MIN(filter->conjunct->size, 30) / 3.0;
     for (size_t i = 0; i < filter->inputs.count; i++) {
         if (inputs[i].encoding != ENCODING_FLAT && filter->inputs.count == 1) {
@@ -258,14 +258,14 @@ static bool passes_an_entry(Context *cx, Sieve *sieve, Step *step, const Vector 
     step->inputs[0].codes = codes;
     step->inputs[0].nulls = nulls;
     codes[0] = 0;
-    bool passes = run_step(cx, sieve, step, (Selection){NULL, 1}).count;
-    step->inputs[0].nulls = NULL;
+    bool passes = run_step(cx, sieve, step, (Selection){nullptr, 1}).count;
+    step->inputs[0].nulls = nullptr;
     for (uint32_t first = 0; !passes && first < dictionary->dictionary_size; first += BATCH_ROWS) {
         uint32_t count = MIN(dictionary->dictionary_size - first, (uint32_t)BATCH_ROWS);
         for (uint32_t i = 0; i < count; i++) {
             codes[i] = first + i;
         }
-        passes = run_step(cx, sieve, step, (Selection){NULL, count}).count;
+        passes = run_step(cx, sieve, step, (Selection){nullptr, count}).count;
     }
     return passes;
 }

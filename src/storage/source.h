@@ -52,7 +52,7 @@ typedef struct OpenFile {
 void file_read_at(Context *cx, const OpenFile *file, int64_t offset, size_t size, void *into);
 
 /* Raises FAILED_READ_FILE with the file's path and this cause. */
-_Noreturn void raise_bad_file(Context *cx, const char *path, const char *format, ...)
+[[noreturn]] void raise_bad_file(Context *cx, const char *path, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* A file's metadata. It is kept until the file changes, and threads share it, so only `open`

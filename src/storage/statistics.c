@@ -69,7 +69,7 @@ static Seen *find_seen(Seen *slots, size_t capacity, uint64_t hash) {
 static Census take_census(Context *cx, Type type, const Sample *sample, const Value *values) {
     size_t capacity = (size_t)1 << (64 - __builtin_clzll(sample->count * 3 / 2 + 1));
     Seen *slots = NEW_ARRAY(cx, Seen, capacity);
-    Census census = {0};
+    Census census = {};
     for (size_t i = 0, part = 0; i < sample->count; i++) {
         while (i >= sample->starts[part + 1]) {
             part++;
@@ -180,7 +180,7 @@ static void gather(Context *cx, const Table *table, size_t ordinal, const Value 
     const Sample *sample = storage->sample;
     const TableColumn *column = &table->columns[ordinal];
     Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
-    Gathered gathered = {0};
+    Gathered gathered = {};
     bool from_paths = !values;
     values = from_paths ? partition_values(cx, storage, ordinal, sample->count) : values;
     double rows = table_rows(cx, table);
@@ -203,7 +203,7 @@ static IntList with_likely_columns(Context *cx, const Table *table, size_t ordin
     const Storage *storage = table->storage;
     size_t known = 0;
     for (size_t c = 0; c < table->column_count; c++) {
-        known += storage->gathered[c] != NULL;
+        known += storage->gathered[c] != nullptr;
     }
     size_t most = MIN(1 + known / 8, columns_a_scan(cx, table));
     IntList ordinals = {NEW_ARRAY(cx, int64_t, most), 1};
@@ -225,7 +225,7 @@ Gathered *column_gathered(Context *cx, const Table *table, size_t ordinal) {
     Arena *outer = use_arena(cx, arena_child(cx, cx->arena));
     if (table->columns[ordinal].is_partition &&
         files_at_hand(cx, storage).count < storage->file_count) {
-        gather(cx, table, ordinal, NULL);
+        gather(cx, table, ordinal, nullptr);
     } else {
         IntList ordinals = with_likely_columns(cx, table, ordinal);
         const Value *values = sample_read(cx, table, sample, ordinals);

@@ -6,7 +6,7 @@
 static void release(void *shared) { shared_release(shared); }
 
 Shared *shared_create(Context *cx) {
-    Arena arena = {0};
+    Arena arena = {};
     Shared *shared = arena_allocate(cx, &arena, sizeof *shared);
     *shared = (Shared){.arena = arena};
     shared_hold(cx, shared, cx->arena);
@@ -32,7 +32,7 @@ Storage *storage_create(Context *cx, const char *database, const char *name) {
     storage->shared = shared;
     storage->table.storage = storage;
     storage->table.name = string_copy(cx, name);
-    storage->table.database = database ? string_copy(cx, database) : NULL;
+    storage->table.database = database ? string_copy(cx, database) : nullptr;
     cx->arena = outer;
     return storage;
 }

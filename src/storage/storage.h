@@ -69,8 +69,8 @@ Stamp stamp_of(const struct stat *status);
 
 /* It closes with `cx->arena`. Raises if the file is no longer as it was listed. */
 OpenFile file_open(Context *cx, const DataFile *file);
-_Noreturn void raise_unreadable(Context *cx, const char *path); /* for the cause in `errno` */
-_Noreturn void raise_file_changed(Context *cx, const char *path);
+[[noreturn]] void raise_unreadable(Context *cx, const char *path); /* for the cause in `errno` */
+[[noreturn]] void raise_file_changed(Context *cx, const char *path);
 
 /* ---- listing.c ---- */
 

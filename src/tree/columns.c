@@ -32,7 +32,7 @@ Node *plan_row_source(const Node *plan) {
     case NODE_WITH_CTE:
         return plan->with_cte.body;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -104,7 +104,7 @@ NodeList columns_of(Context *cx, NodeList exprs) {
 }
 
 ColumnSet column_set_of(Context *cx, NodeList named) {
-    ColumnSet set = {0};
+    ColumnSet set = {};
     FOR_EACH(item, named) {
         if (is_named(item)) {
             column_set_add(cx, &set, column_id(item));

@@ -27,8 +27,8 @@ static void add_conditions(Context *cx, NodeBuilder *facts, NodeList conds, Node
 static void add_projected(Context *cx, NodeBuilder *facts, NodeList named, Node *input) {
     ColumnSet kept = column_set_of(cx, named);
     ColumnSet visible = column_set_copy(cx, kept);
-    NodeBuilder from = {0};
-    NodeBuilder to = {0};
+    NodeBuilder from = {};
+    NodeBuilder to = {};
     FOR_EACH(item, named) {
         Node *source = definition_of(item);
         if (source->kind == NODE_COLUMN && !column_set_has(visible, source->column.id)) {
@@ -40,7 +40,7 @@ static void add_projected(Context *cx, NodeBuilder *facts, NodeList named, Node 
             PUSH(cx, *facts, make_equal_to(cx, column_of(cx, item), source));
         }
     }
-    NodeBuilder renamed = {0};
+    NodeBuilder renamed = {};
     FOR_EACH(fact, plan_constraints(cx, input)) {
         if (expr_refs_within(cx, fact, kept)) {
             add_all(cx, facts, (NodeList){&fact, 1});
@@ -56,7 +56,7 @@ static void add_projected(Context *cx, NodeBuilder *facts, NodeList named, Node 
 }
 
 static NodeList derive_constraints(Context *cx, Node *plan) {
-    NodeBuilder facts = {0};
+    NodeBuilder facts = {};
     if (!node_resolved(plan)) {
         return NO_NODES;
     }

@@ -44,7 +44,7 @@ static uint64_t hash_renamed(Context *cx, Walk *walk, Node *node) {
     return hash;
 }
 
-uint64_t node_hash_renamed(Context *cx, Node *node) { return hash_renamed(cx, &(Walk){0}, node); }
+uint64_t node_hash_renamed(Context *cx, Node *node) { return hash_renamed(cx, &(Walk){}, node); }
 
 static bool equal_renamed(Context *cx, Walk *walk, Node *a, Node *b);
 
@@ -87,5 +87,5 @@ static bool equal_renamed(Context *cx, Walk *walk, Node *a, Node *b) {
 }
 
 bool node_equal_renamed(Context *cx, Node *a, Node *b) {
-    return equal_renamed(cx, &(Walk){0}, a, b);
+    return equal_renamed(cx, &(Walk){}, a, b);
 }

@@ -14,7 +14,7 @@ typedef struct AnyList {
 #define FOR_EACH_FIELD(field, node)                                                                \
     for (const FieldSchema *field = node_schemas[(node)->kind].fields,                             \
                            *field##_end = field ? field + node_schemas[(node)->kind].field_count   \
-                                                : NULL;                                            \
+                                                : nullptr;                                         \
          field != field##_end; field++)
 
 /* The same for the fields that have a bit in `mask`. `break` doesn't leave it. */
@@ -23,7 +23,7 @@ typedef struct AnyList {
         for (const FieldSchema *                                                                   \
                  field = node_schemas[(node)->kind].fields + __builtin_ctz(field##_rest),          \
                 *field##_once = (const FieldSchema *)node_schemas;                                 \
-             field##_once; field##_once = NULL)
+             field##_once; field##_once = nullptr)
 
 #define FOR_EACH_CHILD_FIELD(field, node)                                                          \
     FOR_EACH_FIELD_IN(field, node, child_fields(node, CHILD_ANY))

@@ -8,12 +8,12 @@
 
 static int64_t plus(int64_t a, int64_t b) {
     int64_t sum = 0;
-    return __builtin_add_overflow(a, b, &sum) ? ROWS_UNBOUNDED : sum;
+    return ckd_add(&sum, a, b) ? ROWS_UNBOUNDED : sum;
 }
 
 static int64_t times(int64_t a, int64_t b) {
     int64_t product = 0;
-    return __builtin_mul_overflow(a, b, &product) ? ROWS_UNBOUNDED : product;
+    return ckd_mul(&product, a, b) ? ROWS_UNBOUNDED : product;
 }
 
 static RowBounds bounds(Context *cx, Node *plan);
@@ -150,7 +150,7 @@ static ColumnSet with_equated(Context *cx, ColumnSet known, NodeList conds, Node
 
 /* The input's columns that the known ones among `named` pass on, under any name. */
 static ColumnSet passed_on(Context *cx, ColumnSet known, NodeList named) {
-    ColumnSet sources = {0};
+    ColumnSet sources = {};
     FOR_EACH(item, named) {
         Node *source = definition_of(item);
         if (source->kind == NODE_COLUMN && column_set_has(known, column_id(item))) {
@@ -175,7 +175,7 @@ static bool join_unique(KeySearch *search, ColumnSet known, Node *plan) {
     Node *right = plan->join.right;
     switch (plan->join.kind) {
     case JOIN_KIND_INNER:
-        known = with_equated(search->cx, known, on, NULL);
+        known = with_equated(search->cx, known, on, nullptr);
         return unique_in_turn(search, known, on, left, right) ||
                (plan->kind == NODE_JOIN && unique_in_turn(search, known, on, right, left));
     case JOIN_KIND_LEFT_OUTER:
@@ -231,7 +231,7 @@ static bool unique(KeySearch *search, ColumnSet known, Node *plan) {
     case NODE_RELATION:
         return has_unique_column(cx, known, plan);
     case NODE_FILTER:
-        return unique(search, with_equated(cx, known, plan->filter.conds, NULL),
+        return unique(search, with_equated(cx, known, plan->filter.conds, nullptr),
                       plan->filter.input);
     case NODE_PROJECT:
         return unique(search, passed_on(cx, known, plan->project.exprs), plan->project.input);
@@ -261,7 +261,7 @@ bool plan_unique(Context *cx, NodeList columns, Node *plan) {
 }
 
 bool join_matches_once(Context *cx, NodeList on, Node *side) {
-    return plan_unique_set(cx, with_equated(cx, (ColumnSet){0}, on, side), side);
+    return plan_unique_set(cx, with_equated(cx, (ColumnSet){}, on, side), side);
 }
 
 /* Columns that fix the row of an input fix all that input's columns, however a join repeats it. */
@@ -270,7 +270,7 @@ static NodeList fixed_columns(KeySearch *search, ColumnSet known, Node *plan) {
     check_stack(cx);
     if (plan->kind == NODE_JOIN) {
         JoinKind kind = plan->join.kind;
-        known = kind == JOIN_KIND_INNER ? with_equated(cx, known, plan->join.on, NULL) : known;
+        known = kind == JOIN_KIND_INNER ? with_equated(cx, known, plan->join.on, nullptr) : known;
         NodeList left =
             join_pads_left(kind) ? NO_NODES : fixed_columns(search, known, plan->join.left);
         return join_holds_right(kind)

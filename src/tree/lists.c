@@ -82,7 +82,7 @@ static NodeSet set_make(Context *cx, NodeList members, size_t capacity, size_t s
 }
 
 static bool set_has(const NodeSet *set, const Node *node) {
-    return set->slots ? *slot_of(set, node) != NULL : nodes_contain(set->list, node);
+    return set->slots ? *slot_of(set, node) != nullptr : nodes_contain(set->list, node);
 }
 
 bool nodes_subset(Context *cx, NodeList some, NodeList all) {
@@ -159,8 +159,8 @@ NodeList nodes_conjuncts(Context *cx, NodeList conditions) {
     if (plain == conditions.count) {
         return conditions;
     }
-    NodeBuilder conjuncts = {0};
-    Map seen = {0};
+    NodeBuilder conjuncts = {};
+    Map seen = {};
     FOR_EACH(condition, conditions) { add_conjuncts(cx, &conjuncts, &seen, condition); }
     return node_list(conjuncts);
 }

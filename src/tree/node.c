@@ -128,8 +128,8 @@ void node_derive_own(Context *cx, Node *node) {
     kinds_add(&node->kinds, node->kind);
     node->normal_in = 0;
     node->is_valid = false;
-    node->twin = NULL;
-    node->properties = NULL;
+    node->twin = nullptr;
+    node->properties = nullptr;
     node->type = type_of(TYPE_UNKNOWN);
     if (node_schemas[node->kind].is_unresolved) {
         node->resolved = false;
@@ -161,5 +161,5 @@ const FieldSchema *node_field_named(NodeKind kind, const char *name) {
             return &schema->fields[i];
         }
     }
-    return NULL;
+    return nullptr;
 }

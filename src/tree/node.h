@@ -85,7 +85,7 @@ NODE_FAMILIES(X)
 typedef ARRAY(Node *) NodeBuilder;
 
 #define node_list(builder) ((NodeList){(builder).items, (builder).count})
-#define NO_NODES ((NodeList){NULL, 0})
+#define NO_NODES ((NodeList){nullptr, 0})
 #define NODES(cx, ...)                                                                             \
     nodes_copy(cx, (Node *[]){__VA_ARGS__}, sizeof((Node *[]){__VA_ARGS__}) / sizeof(Node *))
 
@@ -93,7 +93,7 @@ typedef ARRAY(Node *) NodeBuilder;
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH(item, list)                                                                       \
     for (NodeList item##_rest = (list), *item##_once = &item##_rest; item##_once;                  \
-         item##_once = NULL)                                                                       \
+         item##_once = nullptr)                                                                    \
         for (Node * item; item##_rest.count && (item = *item##_rest.items, true);                  \
              item##_rest.items++, item##_rest.count--)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -281,7 +281,7 @@ static inline NodeList node_field_nodes(const Node *node, const FieldSchema *fie
 static inline Node *node_blank(Context *cx, NodeKind kind) {
     Node *node = allocate(cx, node_schemas[kind].size);
     node->kind = kind;
-    node->hint = (Hint){0};
+    node->hint = (Hint){};
     node->span = cx->span;
     return node;
 }

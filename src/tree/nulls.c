@@ -119,7 +119,7 @@ bool expr_nullable_over(Context *cx, Node *expr, Node *plan) {
 }
 
 bool expr_nullable_in(Context *cx, Node *expr, Node *holder) {
-    ColumnSet not_null = {0};
+    ColumnSet not_null = {};
     if (node_contains_kind(expr, NODE_COLUMN)) {
         FOR_EACH(input, node_inputs(cx, holder)) {
             column_set_add_all(cx, &not_null, plan_not_null(cx, input));
@@ -157,7 +157,7 @@ static bool never(Context *cx, Node *cond, bool truth, ColumnSet nulls) {
     case NODE_LITERAL:
         return cond->literal.value.is_null || (cond->literal.value.integer != 0) != truth;
     case NODE_NOT:
-        return never(cx, cond->not .child, !truth, nulls);
+        return never(cx, cond->not.child, !truth, nulls);
     case NODE_AND:
     case NODE_OR: {
         bool left = never(cx, cond->connective.left, truth, nulls);
@@ -170,7 +170,7 @@ static bool never(Context *cx, Node *cond, bool truth, ColumnSet nulls) {
         return truth && always_null(cx, cond->is_not_null.child, nulls);
     case NODE_EQUAL_NULL_SAFE:
         return truth && always_null(cx, cond->comparison.left, nulls) &&
-               !nullable(cx, cond->comparison.right, (ColumnSet){0});
+               !nullable(cx, cond->comparison.right, (ColumnSet){});
     case NODE_IF:
         return never(cx, cond->if_.no, truth, nulls) &&
                (never(cx, cond->if_.test, true, nulls) || never(cx, cond->if_.yes, truth, nulls));
@@ -215,15 +215,15 @@ static void add_strict_columns(Context *cx, ColumnSet *set, Node *expr) {
 static void add_needed_columns(Context *cx, ColumnSet *set, Node *cond, bool truth) {
     check_stack(cx);
     if (cond->kind == NODE_NOT) {
-        add_needed_columns(cx, set, cond->not .child, !truth);
+        add_needed_columns(cx, set, cond->not.child, !truth);
     } else if (cond->kind == (truth ? NODE_IS_NOT_NULL : NODE_IS_NULL)) {
         add_strict_columns(cx, set, truth ? cond->is_not_null.child : cond->is_null.child);
     } else if (cond->kind == (truth ? NODE_AND : NODE_OR)) {
         add_needed_columns(cx, set, cond->connective.left, truth);
         add_needed_columns(cx, set, cond->connective.right, truth);
     } else if (is_connective(cond)) {
-        ColumnSet left = {0};
-        ColumnSet right = {0};
+        ColumnSet left = {};
+        ColumnSet right = {};
         add_needed_columns(cx, &left, cond->connective.left, truth);
         add_needed_columns(cx, &right, cond->connective.right, truth);
         column_set_add_all(cx, set, column_set_intersection(cx, left, right));
@@ -237,7 +237,7 @@ static void add_not_null_given(Context *cx, ColumnSet *set, NodeList conds) {
 }
 
 NodeList conds_not_null(Context *cx, NodeList conds) {
-    ColumnSet set = {0};
+    ColumnSet set = {};
     add_not_null_given(cx, &set, conds);
     return columns_within(cx, expr_refs(cx, conds), set);
 }
@@ -309,7 +309,7 @@ static bool mark_nullable(Context *cx, Node *plan) {
 }
 
 static ColumnSet derive_not_null(Context *cx, Node *plan) {
-    ColumnSet set = {0};
+    ColumnSet set = {};
     if (!node_resolved(plan)) {
         return set;
     }

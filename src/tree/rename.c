@@ -20,11 +20,10 @@ static Node *replacement(const Substitution *substitution, size_t position) {
     return definition_of(substitution->from.items[position]);
 }
 
-static Node *substitute(Context *cx, Node *node, void *argument) {
+static Node *substitute(Context *, Node *node, void *argument) {
     const Substitution *substitution = argument;
-    (void)cx;
     if (node->kind != NODE_COLUMN) {
-        return node_contains_kind(node, NODE_COLUMN) ? NULL : node;
+        return node_contains_kind(node, NODE_COLUMN) ? nullptr : node;
     }
     if (substitution->by_id.count > 0) {
         Node *found = map_get(&substitution->by_id, (uint64_t)node->column.id);
@@ -112,7 +111,7 @@ static int64_t *id_field(Node *node) {
             return node_field(node, field);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static Node *renumber(Context *cx, Node *node, void *renumbering) {
@@ -129,7 +128,7 @@ static Node *renumber(Context *cx, Node *node, void *renumbering) {
 }
 
 Node *plan_copy(Context *cx, Node *plan) {
-    Renumbering renumbering = {0};
+    Renumbering renumbering = {};
     add_definitions(cx, &renumbering.defined, plan);
     renumbering.first_of_word = NEW_UNINITIALIZED(cx, int64_t, renumbering.defined.count);
     for (uint32_t i = 0; i < renumbering.defined.count; i++) {
@@ -162,7 +161,7 @@ bool plans_equivalent(Context *cx, Node *a, Node *b) {
     if (!node_equal_renamed(cx, a, b)) {
         return false;
     }
-    ColumnSet defined = {0};
+    ColumnSet defined = {};
     add_definitions(cx, &defined, a);
     return same_outside_ids(cx, a, b, defined);
 }

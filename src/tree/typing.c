@@ -39,7 +39,7 @@ NodeList call_arguments(const Node *call) {
 }
 
 const Value *literal_value(const Node *node) {
-    return node->kind == NODE_LITERAL ? &node->literal.value : NULL;
+    return node->kind == NODE_LITERAL ? &node->literal.value : nullptr;
 }
 
 Signature signature_of(Context *cx, NodeList arguments) {
@@ -143,7 +143,7 @@ Type derive_type(Context *cx, Node *node) {
         return provided(is_condition(node->connective.left) && is_condition(node->connective.right),
                         BOOLEAN);
     case NODE_NOT:
-        return provided(is_condition(node->not .child), BOOLEAN);
+        return provided(is_condition(node->not.child), BOOLEAN);
     case NODE_UNARY_MINUS:
         return provided(type_is_numeric(node->unary_minus.child->type),
                         node->unary_minus.child->type);

@@ -100,7 +100,7 @@ typedef struct Transform {
 static Node *transform(Context *cx, Node *node, void *argument) {
     Transform *walk = argument;
     bool is_large = node->size >= NODE_SHARED_SIZE;
-    Node *result = is_large ? map_get(&walk->done, (uintptr_t)node) : NULL;
+    Node *result = is_large ? map_get(&walk->done, (uintptr_t)node) : nullptr;
     if (result) {
         return result;
     }
@@ -123,13 +123,12 @@ Node *node_transform_expressions(Context *cx, Node *node, NodeFunction *function
                                 &(Transform){.function = function, .argument = argument});
 }
 
-static Node *replace_one(Context *cx, Node *node, void *argument) {
-    (void)cx;
+static Node *replace_one(Context *, Node *node, void *argument) {
     Node **pair = argument;
     if (node->depth < pair[0]->depth || !node_contains_kind(node, pair[0]->kind)) {
         return node;
     }
-    return node_equal(node, pair[0]) ? pair[1] : NULL;
+    return node_equal(node, pair[0]) ? pair[1] : nullptr;
 }
 
 Node *node_replace(Context *cx, Node *tree, Node *old, Node *replacement) {
@@ -144,14 +143,14 @@ static Node *collect(Context *cx, Node *node, void *argument) {
     NodeBuilder *found = argument;
     PUSH(cx, *found, node);
     if (!is_subquery(node)) {
-        return NULL;
+        return nullptr;
     }
     FOR_EACH(operand, node_expressions(cx, node)) { node_transform(cx, operand, collect, found); }
     return node;
 }
 
 NodeList nodes_descendants(Context *cx, NodeList roots) {
-    NodeBuilder found = {0};
+    NodeBuilder found = {};
     FOR_EACH(root, roots) { node_transform(cx, root, collect, &found); }
     return node_list(found);
 }

@@ -21,11 +21,11 @@ static inline bool integer_arithmetic(ArithmeticOperator operation, int64_t a, i
                                       int64_t *result) {
     switch (operation) {
     case ARITHMETIC_ADD:
-        return !__builtin_add_overflow(a, b, result);
+        return !ckd_add(result, a, b);
     case ARITHMETIC_SUBTRACT:
-        return !__builtin_sub_overflow(a, b, result);
+        return !ckd_sub(result, a, b);
     case ARITHMETIC_MULTIPLY:
-        return !__builtin_mul_overflow(a, b, result);
+        return !ckd_mul(result, a, b);
     case ARITHMETIC_REMAINDER:
     case ARITHMETIC_PMOD:
         *result = b == -1 ? 0 : a % b;
@@ -33,7 +33,7 @@ static inline bool integer_arithmetic(ArithmeticOperator operation, int64_t a, i
         return true;
     default:
         if (b == -1) {
-            return !__builtin_sub_overflow(0, a, result);
+            return !ckd_sub(result, 0, a);
         }
         *result = a / b;
         return true;

@@ -20,7 +20,7 @@ bool date_make(int64_t year, int64_t month, int64_t day, int32_t *date) {
 
 bool date_add_months(int32_t date, int64_t months, int32_t *result) {
     CivilDate civil = civil_from_days(date);
-    if (__builtin_add_overflow(months, (int64_t)civil.year * 12 + civil.month - 1, &months)) {
+    if (ckd_add(&months, months, (int64_t)civil.year * 12 + civil.month - 1)) {
         return false;
     }
     int64_t year = floor_divide(months, 12);

@@ -118,7 +118,7 @@ static Type wider_number(Type a, Type b) {
         return type_of(TYPE_DOUBLE);
     }
     if (a.kind == TYPE_DECIMAL || b.kind == TYPE_DECIMAL) {
-        return wider_decimal(type_as_decimal(a, NULL), type_as_decimal(b, NULL));
+        return wider_decimal(type_as_decimal(a, nullptr), type_as_decimal(b, nullptr));
     }
     return a.kind > b.kind ? a : b;
 }

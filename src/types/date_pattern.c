@@ -39,8 +39,8 @@ static bool is_number(Item item) {
            (strchr("yDdFhKkHmsS", item.letter) || (strchr("MLQq", item.letter) && item.count < 3));
 }
 
-static _Noreturn void reject(Context *cx, const char *error_class, Chars pattern,
-                             const char *reason) {
+[[noreturn]] static void reject(Context *cx, const char *error_class, Chars pattern,
+                                const char *reason) {
     raise_error(cx, error_class, "The datetime pattern %s %s.",
                 value_for_message(cx, type_of(TYPE_STRING), chars_value(pattern)), reason);
 }
@@ -79,7 +79,7 @@ static Item read_field(Context *cx, Chars *rest, Chars pattern, bool for_parsing
 const DatePattern *date_pattern_compile(Context *cx, const char *text, size_t length,
                                         bool for_parsing) {
     const Chars whole = {text, text + length};
-    ARRAY(Item) items = {0};
+    ARRAY(Item) items = {};
     bool quoted = false;
     bool has_era = false;
     int open = 0;
@@ -235,7 +235,7 @@ typedef struct Fields {
 /* The position of the name that comes next, or -1. */
 static int take_name(Chars *rest, Item item, const char *const *names, int count) {
     for (int i = 0; i < count; i++) {
-        char name[32] = {0};
+        char name[32] = {};
         memcpy(name, names[i], name_length(item, names[i]));
         if (chars_take_word(rest, name)) {
             return i;
@@ -250,7 +250,8 @@ static int digits_to_take(Chars rest, Item item, int most) {
         return item.digits_after == 0 ? most : item.count;
     }
     int count = 0;
-    while (count < most + item.digits_after && rest.at < rest.end && ascii_is_digit(*rest.at++)) {
+    while (count < most + item.digits_after && rest.at < rest.end && ascii_is_digit(*rest.at)) {
+        rest.at++;
         count++;
     }
     return count - item.digits_after;
@@ -330,7 +331,10 @@ static bool read_zone(Chars *rest, Item item, Fields *fields) {
 
 static bool read_item(Chars *rest, Item item, Fields *fields) {
     if (!item.letter) {
-        return rest->at < rest->end && ascii_lower(*rest->at++) == ascii_lower(item.literal);
+        if (rest->at >= rest->end) {
+            return false;
+        }
+        return ascii_lower(*rest->at++) == ascii_lower(item.literal);
     }
     if (item.is_number) {
         return read_number(rest, item, fields);
@@ -418,5 +422,5 @@ bool date_pattern_parse(const DatePattern *pattern, const char *text, size_t len
     int64_t offset = 0;
     return date_pattern_parse_local(pattern, (Chars){text, text + length}, timestamp, &zone) &&
            (zone.at == zone.end || parse_zone(zone.at, chars_size(zone), &offset)) &&
-           !__builtin_sub_overflow(*timestamp, offset, timestamp);
+           !ckd_sub(timestamp, *timestamp, offset);
 }

@@ -5,8 +5,8 @@
 
 #define TEN_TO_18 ((Int128)1000000000000000000)
 #define NINE_POWERS(from)                                                                          \
-    (from), (from)*10, (from)*100, (from)*1000, (from)*10000, (from)*100000, (from)*1000000,       \
-        (from)*10000000, (from)*100000000
+    (from), (from) * 10, (from) * 100, (from) * 1000, (from) * 10000, (from) * 100000,             \
+        (from) * 1000000, (from) * 10000000, (from) * 100000000
 
 // clang-format off
 const Int128 decimal_powers[DECIMAL_MAX_PRECISION + 1] = {
@@ -76,8 +76,7 @@ static bool add_digits(Int128 digits, int count, Int128 *result) {
     if (count == 0 || digits == 0) {
         return true;
     }
-    return count <= DECIMAL_MAX_PRECISION &&
-           !__builtin_mul_overflow(digits, decimal_powers[count], result);
+    return count <= DECIMAL_MAX_PRECISION && !ckd_mul(result, digits, decimal_powers[count]);
 }
 
 bool decimal_rescale(Decimal number, Type type, Int128 *result) {
@@ -93,7 +92,7 @@ bool decimal_rescale(Decimal number, Type type, Int128 *result) {
 
 /* Room for 38 digits times 10^76, the largest that any operation needs. */
 enum { WIDE_LIMBS = 7 };
-_Static_assert(GMP_LIMB_BITS == 64, "a limb is half of an Int128");
+static_assert(GMP_LIMB_BITS == 64, "a limb is half of an Int128");
 
 typedef struct Wide {
     mp_limb_t limbs[WIDE_LIMBS];
@@ -171,7 +170,7 @@ bool decimal_add(Decimal a, Decimal b, Type type, Int128 *result) {
     int scale = MAX(a.scale, b.scale);
     Int128 left = 0;
     Int128 right = 0;
-    if (align(a, b, &left, &right) && !__builtin_add_overflow(left, right, result)) {
+    if (align(a, b, &left, &right) && !ckd_add(result, left, right)) {
         return decimal_rescale((Decimal){*result, scale}, type, result);
     }
     return wide_rescale(wide_sum(wide_aligned(a, b), wide_aligned(b, a)), scale, type, result);
@@ -179,7 +178,7 @@ bool decimal_add(Decimal a, Decimal b, Type type, Int128 *result) {
 
 bool decimal_multiply(Decimal a, Decimal b, Type type, Int128 *result) {
     int scale = a.scale + b.scale;
-    if (!__builtin_mul_overflow(a.digits, b.digits, result)) {
+    if (!ckd_mul(result, a.digits, b.digits)) {
         return decimal_rescale((Decimal){*result, scale}, type, result);
     }
     Wide product = {.negative = (a.digits < 0) != (b.digits < 0)};

@@ -41,7 +41,7 @@ static double nearest_real(Decimal number, bool single) {
     char *end =
         format_scalar(text, type_decimal(DECIMAL_MAX_PRECISION, 0), value_decimal(number.digits));
     snprintf(end, FORMATTED_SIZE, "e%d", -number.scale);
-    return single ? strtof(text, NULL) : strtod(text, NULL);
+    return single ? strtof(text, nullptr) : strtod(text, nullptr);
 }
 
 double decimal_to_double(Decimal number) {
@@ -74,7 +74,7 @@ static Decimal shortest_by_trial(double real, bool single) {
         for (; *at != 'e'; at++) {
             number.digits = ascii_is_digit(*at) ? number.digits * 10 + (*at - '0') : number.digits;
         }
-        number.scale -= (int)strtol(at + 1, NULL, 10);
+        number.scale -= (int)strtol(at + 1, nullptr, 10);
         if (nearest_real(number, single) == real) {
             return number.digits % 10 ? number : (Decimal){number.digits / 10, number.scale - 1};
         }
@@ -101,7 +101,7 @@ static mp_size_t times_power_of_five(mp_limb_t *limbs, uint64_t number, int expo
 
 /* For a tiny number `twos` is negative, and for a huge one `fives` is. */
 static uint64_t scaled_widely(uint64_t number, Scaling by, bool *inexact) {
-    mp_limb_t limbs[SCALING_LIMBS] = {0};
+    mp_limb_t limbs[SCALING_LIMBS] = {};
     int whole_limbs = abs(by.twos) / 64;
     int bits = abs(by.twos) % 64;
     if (by.fives > 0) {

@@ -264,7 +264,7 @@ static void value_format_literal(Text *text, Type type, Value value) {
         value_format(text, type, value);
         text_add_char(text, '\'');
     } else {
-        bool marked = marks[type.kind].before != NULL;
+        bool marked = marks[type.kind].before != nullptr;
         text_add(text, marked ? marks[type.kind].before : "");
         value_format(text, type, value);
         text_add(text, marked ? marks[type.kind].after : "");

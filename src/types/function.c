@@ -29,8 +29,7 @@ typedef struct TypeClass {
     unsigned converted; /* other kinds that become the fallback; 0 for all that implicitly can */
 } TypeClass;
 
-#define PLAIN(name, kind)                                                                          \
-    { name, KIND(kind), {TYPE_##kind, 0, 0, 0, 0}, 0 }
+#define PLAIN(name, kind) {name, KIND(kind), {TYPE_##kind, 0, 0, 0, 0}, 0}
 
 static const TypeClass type_classes[] = {
     PLAIN("string", STRING),
@@ -90,7 +89,7 @@ static bool take(const char **at, char wanted) {
 }
 
 static Parameter read_parameter(const char **at) {
-    Parameter parameter = {0};
+    Parameter parameter = {};
     take(at, ' ');
     parameter.exact = take(at, '=');
     parameter.array = take(at, '[');
@@ -240,12 +239,12 @@ bool function_resolve(Context *cx, const Function *function, Signature *signatur
 
 const Value *signature_constant(const Signature *signature, size_t position) {
     if (position >= signature->count || !signature->constants[position]) {
-        return NULL;
+        return nullptr;
     }
     bool coerced =
         !signature->wanted || type_equal(signature->given[position], signature->wanted[position]);
     return coerced && !signature->constants[position]->is_null ? signature->constants[position]
-                                                               : NULL;
+                                                               : nullptr;
 }
 
 bool signature_reject(Context *cx, Signature *signature, const char *error_class,
@@ -303,7 +302,7 @@ void *compiled_once(Invocation *call, const String *text, Compiler *compile,
         /* The text varies, so each one replaces the last in an arena of their own. */
         cx->arena = compiled->arena =
             compiled->arena ? compiled->arena : arena_child(cx, cx->arena);
-        compiled->result = NULL;
+        compiled->result = nullptr;
         arena_reset(compiled->arena);
     }
     cx->span = call->span;

@@ -51,7 +51,7 @@ static inline bool read_short_numeral(Chars chars, Decimal *number) {
     if (chars_size(chars) > 19) {
         return false;
     }
-    const char *point = NULL;
+    const char *point = nullptr;
     uint64_t digits = 0;
     for (const char *at = chars.at; at < chars.end; at++) {
         if (ascii_is_digit(*at)) {
@@ -63,7 +63,7 @@ static inline bool read_short_numeral(Chars chars, Decimal *number) {
         }
     }
     *number = (Decimal){digits, point ? (int)(chars.end - point - 1) : 0};
-    return chars_size(chars) > (point != NULL);
+    return chars_size(chars) > (point != nullptr);
 }
 
 static bool read_exponent(Chars *chars, int64_t *exponent) {

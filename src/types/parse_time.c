@@ -150,7 +150,7 @@ bool parse_interval(const char *text, size_t length, Type type, int64_t *result)
     }
     bool negative = !take_keyword(&chars, "+") && take_keyword(&chars, "-");
     const char *close =
-        take_keyword(&chars, "'") ? memchr(chars.at, '\'', chars_size(chars)) : NULL;
+        take_keyword(&chars, "'") ? memchr(chars.at, '\'', chars_size(chars)) : nullptr;
     if (!close || !read_interval_fields((Chars){chars.at, close}, type, negative, result)) {
         return false;
     }

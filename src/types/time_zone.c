@@ -187,13 +187,13 @@ static bool time_zone_load(Context *cx, Arena *arena, Chars name, TimeZone *zone
 const TimeZone *time_zone_for_call(Invocation *call, String name) {
     Context *cx = call->cx;
     uint64_t hash = string_hash(&name);
-    TimeZone *zone = call->zones ? map_get(call->zones, hash) : NULL;
+    TimeZone *zone = call->zones ? map_get(call->zones, hash) : nullptr;
     if (zone && string_equal(&zone->name, &name)) {
         return zone;
     }
-    TimeZone loaded = {0};
+    TimeZone loaded = {};
     if (!time_zone_load(cx, call->lasting, chars_of(&name), &loaded)) {
-        return NULL;
+        return nullptr;
     }
     Arena *scratch = use_arena(cx, call->lasting);
     call->zones = call->zones ? call->zones : NEW(cx, Map);
@@ -241,6 +241,5 @@ int64_t time_zone_local_offset(const TimeZone *zone, int64_t local) {
 bool time_zone_apply(Invocation *call, Chars name, int64_t *timestamp) {
     const TimeZone *zone = time_zone_for_call(call, chars_value(name).string);
     return zone && (call->result.kind == TYPE_TIMESTAMP_NTZ ||
-                    !__builtin_sub_overflow(*timestamp, time_zone_local_offset(zone, *timestamp),
-                                            timestamp));
+                    !ckd_sub(timestamp, *timestamp, time_zone_local_offset(zone, *timestamp)));
 }

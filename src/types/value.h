@@ -103,10 +103,22 @@ static inline bool real_equal(double a, double b) { return (a == b) | ((a != a) 
 static inline bool real_less(double a, double b) { return (a < b) | ((a == a) & (b != b)); }
 
 static inline Value value_null(void) { return (Value){.decimal = 0, .is_null = true}; }
-static inline Value value_integer(int64_t integer) { return (Value){.integer = integer}; }
 static inline Value value_decimal(Int128 digits) { return (Value){.decimal = digits}; }
-static inline Value value_real(double real) { return (Value){.real = real}; }
 static inline Value value_string(String string) { return (Value){.string = string}; }
+
+/* These two fill half of the union, and an initializer that named them would leave the rest unset.
+ */
+static inline Value value_integer(int64_t integer) {
+    Value value = {};
+    value.integer = integer;
+    return value;
+}
+
+static inline Value value_real(double real) {
+    Value value = {};
+    value.real = real;
+    return value;
+}
 
 static inline Value value_array(const Value *items, size_t count) {
     return (Value){.array = {items, count}};

@@ -54,7 +54,7 @@ VECTORIZED static size_t list_rows(const RowMask *mask, bool is_sparse, RowIndex
 Selection row_mask_selection(const RowMask *mask, RowIndex *rows) {
     size_t count = row_mask_count(mask);
     if (count == mask->rows || count == 0) {
-        return (Selection){NULL, count};
+        return (Selection){nullptr, count};
     }
     return (Selection){rows, list_rows(mask, count * 10 < mask->rows, rows)};
 }

@@ -14,7 +14,7 @@ size_t mask_count(const uint8_t *mask, size_t count); /* of the set bits */
  * the selection. Vector instructions over dead rows often beat picking the live ones. */
 static inline Selection selection_hull(Selection selection, size_t sparseness) {
     size_t end = selection_end(selection);
-    return selection.count * sparseness >= end ? (Selection){NULL, end} : selection;
+    return selection.count * sparseness >= end ? (Selection){nullptr, end} : selection;
 }
 
 #endif

@@ -18,7 +18,7 @@ Vector vector_constant(Context *cx, Type type, Value value) {
                      .layout = type_layout(type),
                      .encoding = ENCODING_CONSTANT,
                      .values = &cell->value,
-                     .nulls = value.is_null ? &cell->is_null : NULL};
+                     .nulls = value.is_null ? &cell->is_null : nullptr};
     vector_set(&vector, 0, value);
     return vector;
 }
@@ -163,7 +163,7 @@ Vector vector_flatten(Context *cx, const Vector *vector, Selection selection,
                    .nulls = vector->nulls};
     vector_copy_values(flat.values, layout, vector, selection);
     if (vector->encoding == ENCODING_CONSTANT && vector->nulls) {
-        flat.nulls = vector->nulls[0] ? BUFFER_PART(cx, buffer->nulls, 1) : NULL;
+        flat.nulls = vector->nulls[0] ? BUFFER_PART(cx, buffer->nulls, 1) : nullptr;
         if (flat.nulls) {
             memset(flat.nulls, 1, selection_end(selection));
         }

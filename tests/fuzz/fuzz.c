@@ -18,13 +18,10 @@ planlab_session *fuzz_session(void) {
 }
 
 /* Refusing the second megabyte ends a query over a file that claims endless rows. */
-static bool take_one_piece(void *taken, const char *bytes, size_t size) {
-    (void)bytes, (void)size;
-    return ++*(int *)taken == 1;
-}
+static bool take_one_piece(void *taken, const char *, size_t) { return ++*(int *)taken == 1; }
 
 void fuzz_statement(planlab_session *session, const char *sql) {
-    planlab_output output = {.write = take_one_piece, .state = &(int){0}, .format = PLANLAB_JSON};
+    planlab_output output = {.write = take_one_piece, .state = &(int){}, .format = PLANLAB_JSON};
     planlab_frame *frame = planlab_sql(session, sql);
     bool succeeded = frame && planlab_run(frame, &output);
     if (!succeeded && strncmp(planlab_last_error(session)->class_name, "INTERNAL_ERROR",

@@ -17,7 +17,7 @@ fuzz: all ## hunt for crashes and wrong answers, for about an hour
 	$(MAKE) fuzz-queries
 	$(MAKE) fuzz-threads MODE=thread
 	$(MAKE) fuzz-mistakes MODE=sanitize
-	$(MAKE) fuzz-parsers MODE=fuzz CC=clang
+	$(MAKE) fuzz-parsers MODE=fuzz CC=clang-22
 
 fuzz-threads: $(BUILD)/bin/planlab $(BUILD)/tests/detours run-answers run-codegen run-frames
 	tests/hunt/hunt.py $(BUILD) --seed 100 --queries 2000 --compiled 0.1 --large 0.2

@@ -35,7 +35,7 @@ static void compile(Context *cx, void *text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Arena arena = {0};
+    Arena arena = {};
     Context cx = context_make(memory_create(), &arena);
     char *text = strndup((const char *)data, size);
     if (!protect(&cx, compile, text) && strcmp(cx.error.class_name, "TOO_DEEPLY_NESTED") != 0) {

@@ -9,8 +9,7 @@
 
 static planlab_session *volatile session;
 
-static void cancel(int signal_number) {
-    (void)signal_number;
+static void cancel(int) {
     if (session) {
         planlab_cancel(session);
     }
@@ -18,11 +17,11 @@ static void cancel(int signal_number) {
 
 /* SIGALRM is libFuzzer's, which reports a statement that doesn't heed this. */
 static void cancel_every_second(void) {
-    timer_t timer = NULL;
-    sigaction(SIGPROF, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, NULL);
+    timer_t timer = nullptr;
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, nullptr);
     timer_create(CLOCK_PROCESS_CPUTIME_ID,
                  &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF}, &timer);
-    timer_settime(timer, 0, &(struct itimerspec){{.tv_sec = 1}, {.tv_sec = 1}}, NULL);
+    timer_settime(timer, 0, &(struct itimerspec){{.tv_sec = 1}, {.tv_sec = 1}}, nullptr);
 }
 
 static bool is_harmless(const uint8_t *data, size_t size) {
@@ -57,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         fuzz_statement(opened, statement.text);
     }
     planlab_script_close(script);
-    session = NULL;
+    session = nullptr;
     planlab_close(opened);
     return 0;
 }

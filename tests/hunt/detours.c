@@ -29,7 +29,7 @@ static bool run(planlab_session *session, const char *sql, const planlab_output 
 
 static bool run_printed(planlab_session *session, const char *sql, const char *phase,
                         const planlab_output *output) {
-    char *printed = NULL;
+    char *printed = nullptr;
     size_t size = 0;
     planlab_output text = output_into(&printed, &size, PLANLAB_TABLE);
     planlab_frame *frame = planlab_sql(session, sql);
@@ -41,10 +41,7 @@ static bool run_printed(planlab_session *session, const char *sql, const char *p
     return succeeded;
 }
 
-static bool discard(void *state, const char *bytes, size_t size) {
-    (void)state, (void)bytes, (void)size;
-    return true;
-}
+static bool discard(void *, const char *, size_t) { return true; }
 
 static bool show(planlab_session *session, const char *sql) {
     const planlab_output nowhere = {.write = discard};
@@ -88,9 +85,9 @@ int main(int argc, char **argv) {
     if (argc != 2 || !planlab_set(session, "planlab.codegen", "off")) {
         return 2;
     }
-    char *line = NULL;
+    char *line = nullptr;
     for (size_t room = 0; getline(&line, &room, stdin) > 0; fflush(stdout)) {
-        char *reply = NULL;
+        char *reply = nullptr;
         size_t size = 0;
         planlab_output output = output_into(&reply, &size, PLANLAB_JSON);
         bool succeeded = answer(session, line, argv[1], &output);

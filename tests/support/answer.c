@@ -6,7 +6,7 @@
 
 /* The items of the JSON array that starts at `at`, as text. */
 static StringList items_of(Context *cx, const char *at) {
-    ARRAY(const char *) items = {0};
+    ARRAY(const char *) items = {};
     const char *start = ++at;
     for (int depth = 0; depth >= 0 && *at; at++) {
         if (*at == '"') {
@@ -34,7 +34,7 @@ static void add_canonical(Text *text, const char *value, const char *type) {
         }
         text_add_char(text, ']');
     } else if (strchr("-0123456789", *value) && (strstr(type, "double") || strstr(type, "float"))) {
-        double number = strtod(value, NULL);
+        double number = strtod(value, nullptr);
         text_format(text, "%.*g", strstr(type, "float") ? 6 : 9, fabs(number) < 1e-12 ? 0 : number);
     } else {
         text_add(text, value);
@@ -82,5 +82,5 @@ const char *answer_difference(Context *cx, StringList expected, bool ordered, co
             return string_format(cx, "expected %s, got %s", wanted.items[i], found.items[i]);
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -20,8 +20,8 @@ static void test_file(void **state) {
 
 int run_file_tests(int argc, char **argv, const char *pattern,
                    void (*test)(Context *cx, const char *path)) {
-    glob_t found = {0};
-    if (argc < 2 && glob(pattern, GLOB_BRACE, NULL, &found) != 0) {
+    glob_t found = {};
+    if (argc < 2 && glob(pattern, GLOB_BRACE, nullptr, &found) != 0) {
         fprintf(stderr, "No file matches %s. Run this from the repository's root.\n", pattern);
         return EXIT_FAILURE;
     }
@@ -32,15 +32,15 @@ int run_file_tests(int argc, char **argv, const char *pattern,
         tests[i] = (struct CMUnitTest){.name = path, .test_func = test_file, .initial_state = path};
     }
     file_test = test;
-    int failed = _cmocka_run_group_tests(pattern, tests, count, NULL, NULL);
+    int failed = _cmocka_run_group_tests(pattern, tests, count, nullptr, nullptr);
     globfree(&found);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 Paragraphs read_paragraphs(Context *cx, const char *path) {
-    Paragraphs paragraphs = {0};
+    Paragraphs paragraphs = {};
     Text comments = text_make(cx);
-    ARRAY(const char *) lines = {0};
+    ARRAY(const char *) lines = {};
     char *rest = file_read(cx, path).data;
     for (size_t number = 1; rest || lines.count; number++) {
         const char *line = rest ? strsep(&rest, "\n") : "";

@@ -111,13 +111,13 @@ static void encode_deltas(Text *out, const int64_t *numbers, size_t count) {
     put_zigzag(out, count ? numbers[0] : 0);
     for (size_t at = 1; at < count; at += BLOCK) {
         size_t length = MIN((size_t)BLOCK, count - at);
-        uint64_t deltas[BLOCK] = {0};
+        uint64_t deltas[BLOCK] = {};
         int64_t least = INT64_MAX;
         for (size_t i = 0; i < length; i++) {
             deltas[i] = (uint64_t)numbers[at + i] - (uint64_t)numbers[at + i - 1];
             least = MIN(least, (int64_t)deltas[i]);
         }
-        uint8_t widths[MINIBLOCKS] = {0};
+        uint8_t widths[MINIBLOCKS] = {};
         for (size_t i = 0; i < length; i++) {
             deltas[i] -= (uint64_t)least;
             int width = deltas[i] ? 64 - __builtin_clzll(deltas[i]) : 0;

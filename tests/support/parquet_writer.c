@@ -227,8 +227,8 @@ static int64_t put_levels(const Writer *writer, Text *out, int coding, const uin
 }
 
 static void put_values(Writer *writer, Text *out, int coding, size_t from, size_t to) {
-    ARRAY(Bytes) values = {0};
-    ARRAY(uint64_t) codes = {0};
+    ARRAY(Bytes) values = {};
+    ARRAY(uint64_t) codes = {};
     for (size_t i = from; i < to; i++) {
         if (!writer->entries.items[i].value.is_null) {
             PUSH(writer->cx, values, plain_bytes(writer, writer->entries.items[i].value));

@@ -2,7 +2,7 @@
 #include "support/program.h"
 
 ProgramResult run_planlab(Context *cx, const char *input, const char *const *arguments) {
-    ARRAY(const char *) command = {0};
+    ARRAY(const char *) command = {};
     PUSH(cx, command, installed_path(cx, "bin/planlab"));
     do {
         PUSH(cx, command, *arguments);

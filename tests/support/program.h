@@ -6,7 +6,7 @@
 #include "support/test.h"
 
 /* `PLANLAB(cx, "", "run", "SELECT 1")`: the standard input, then the arguments. */
-#define PLANLAB(cx, input, ...) run_planlab(cx, input, (const char *[]){__VA_ARGS__, NULL})
+#define PLANLAB(cx, input, ...) run_planlab(cx, input, (const char *[]){__VA_ARGS__, nullptr})
 
 ProgramResult run_planlab(Context *cx, const char *input, const char *const *arguments);
 

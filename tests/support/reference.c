@@ -25,7 +25,7 @@ static void run(Context *cx, void *argument) {
         reference_run(cx, request->phase == PHASE_ANALYZED ? journey.analyzed : journey.optimized);
 
     sink->begin(cx, sink, result.columns);
-    Batch batch = {NEW_ARRAY(cx, Vector, result.columns.count), result.columns.count, {NULL, 1}};
+    Batch batch = {NEW_ARRAY(cx, Vector, result.columns.count), result.columns.count, {nullptr, 1}};
     for (size_t row = 0; row < result.rows.count; row++) {
         for (size_t i = 0; i < result.columns.count; i++) {
             batch.columns[i] = vector_constant(cx, result.columns.items[i]->type,

@@ -17,7 +17,7 @@ static void call_body(Context *cx, void *argument) {
 
 void run_in_session(Context *cx, void (*body)(Context *cx, planlab_session *session)) {
     Call call = {body, session_for_test(cx)};
-    assert_succeeded(call.session, api_call(call.session, NULL, call_body, &call));
+    assert_succeeded(call.session, api_call(call.session, nullptr, call_body, &call));
 }
 
 planlab_session *session_with_rules(Context *cx, const char *source) {

@@ -9,7 +9,7 @@
 #define SESSION_TEST(name)                                                                         \
     static void name##_call(Context *cx, planlab_session *session);                                \
     TEST(name) { run_in_session(cx, name##_call); }                                                \
-    static void name##_call(Context *cx, __attribute__((unused)) planlab_session *session)
+    static void name##_call(Context *cx, [[maybe_unused]] planlab_session *session)
 
 void run_in_session(Context *cx, void (*body)(Context *cx, planlab_session *session));
 

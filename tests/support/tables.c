@@ -8,7 +8,7 @@ const Table *table_at(Context *cx, const char *path, const char *options) {
     const char *keys[MOST_OPTIONS];
     const char *values[MOST_OPTIONS];
     FileDefinition files = {.path = path, .options = {.keys = keys, .values = values}};
-    for (char *rest = options ? string_copy(cx, options) : NULL; rest; files.options.count++) {
+    for (char *rest = options ? string_copy(cx, options) : nullptr; rest; files.options.count++) {
         keys[files.options.count] = strsep(&rest, "=");
         values[files.options.count] = strsep(&rest, "&");
     }
@@ -17,7 +17,7 @@ const Table *table_at(Context *cx, const char *path, const char *options) {
 }
 
 ScanRequest request_for(Context *cx, const Table *table) {
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     int64_t *ordinals = NEW_ARRAY(cx, int64_t, table->column_count);
     for (size_t i = 0; i < table->column_count; i++) {
         PUSH(cx, columns,
@@ -45,7 +45,7 @@ static void print_morsel(Context *cx, void *argument, size_t morsel) {
     const Printing *printing = argument;
     Text text = text_make(cx);
     ScanCursor *cursor = scan_seek_own(cx, printing->scan, morsel);
-    for (const Batch *batch = NULL; (batch = scan_next(cx, cursor));) {
+    for (const Batch *batch = nullptr; (batch = scan_next(cx, cursor));) {
         for (size_t i = 0; i < batch->selection.count; i++) {
             for (size_t c = 0; c < batch->column_count; c++) {
                 const Vector *column = &batch->columns[c];

@@ -14,7 +14,7 @@
 static void call_body(Context *cx, void *body) { (*(void (**)(Context *))body)(cx); }
 
 void run_with_context(void (*body)(Context *cx)) {
-    Arena arena = {0};
+    Arena arena = {};
     Context cx = context_make(memory_create(), &arena);
     Pool *pool = pool_create(3);
     cx.pool = pool;
@@ -43,8 +43,7 @@ void assert_contains(const char *text, const char *part) {
     }
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
     return remove(path);
 }
 
@@ -72,8 +71,8 @@ const char *use_new_cache(Context *cx) {
 }
 
 StringList files_in(Context *cx, const char *folder) {
-    glob_t found = {0};
-    glob(string_format(cx, "%s/*", folder), 0, NULL, &found);
+    glob_t found = {};
+    glob(string_format(cx, "%s/*", folder), 0, nullptr, &found);
     StringList paths = {NEW_ARRAY(cx, const char *, found.gl_pathc), found.gl_pathc};
     for (size_t i = 0; i < paths.count; i++) {
         paths.items[i] = string_copy(cx, found.gl_pathv[i]);

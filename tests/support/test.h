@@ -13,11 +13,8 @@
  * the body raises fails the test. List it with `cmocka_unit_test(name)`. */
 #define TEST(name)                                                                                 \
     static void name##_body(Context *cx);                                                          \
-    static void name(void **state) {                                                               \
-        (void)state;                                                                               \
-        run_with_context(name##_body);                                                             \
-    }                                                                                              \
-    static void name##_body(Context *cx)
+    static void name(void **) { run_with_context(name##_body); }                                   \
+    static void name##_body([[maybe_unused]] Context *cx)
 
 void run_with_context(void (*body)(Context *cx));
 

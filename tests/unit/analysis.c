@@ -14,7 +14,7 @@ static void set_up(Context *cx) {
     cx->rewriter = rewriter_create(cx);
     cx->catalog = catalog_create(cx);
     catalog_add_view(cx, (Placement){.name = {&name, 1}, .temporary = true},
-                     "SELECT * FROM VALUES (1, 2.5, 'x') v(age, amount, city)", (StringList){0});
+                     "SELECT * FROM VALUES (1, 2.5, 'x') v(age, amount, city)", (StringList){});
 }
 
 static Node *analyzed(Context *cx, const char *sql) {
@@ -63,7 +63,7 @@ TEST(each_column_is_defined_once_and_before_its_use) {
     set_up(cx);
     for (size_t i = 0; i < COUNT_OF(queries); i++) {
         Node *plan = analyzed(cx, queries[i]);
-        check_defined_once(cx, plan, &(Map){0});
+        check_defined_once(cx, plan, &(Map){});
         assert_int_equal(plan_free_columns(cx, plan).count, 0);
     }
 }
@@ -153,7 +153,7 @@ TEST(a_users_rule_can_define_a_function) {
     rewriter_load_text(
         cx, "twice.rules",
         "rule Twice in ResolveExpressions { UnresolvedFunction(\"twice\", [e]) => Add(e, e) }",
-        NULL);
+        nullptr);
     Node *plan = analyzed(cx, "SELECT twice(amount) + 1 FROM t");
     assert_string_equal(type_name(cx, plan_output(cx, plan).items[0]->type), "decimal(4,1)");
 }
@@ -192,5 +192,5 @@ int main(void) {
         cmocka_unit_test(a_chain_of_ctes_keeps_its_size),
         cmocka_unit_test(a_long_chain_of_casts_needs_one_pass),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

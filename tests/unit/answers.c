@@ -52,7 +52,7 @@ static const char *run_case(Context *cx, planlab_session *session, Phase referen
     if (sscanf(head, "statement error %99s", class_name) == 1) {
         bool is_right =
             !succeeded && strncmp(error->class_name, class_name, strlen(class_name)) == 0;
-        return is_right ? NULL
+        return is_right ? nullptr
                         : string_format(cx, "expected %s, got %s", class_name,
                                         succeeded ? "a result" : error->class_name);
     }
@@ -60,7 +60,7 @@ static const char *run_case(Context *cx, planlab_session *session, Phase referen
         return string_format(cx, "[%s] %s", error->class_name, error->message);
     }
     if (strcmp(head, "statement ok") == 0) {
-        return NULL;
+        return nullptr;
     }
     if (divider + 1 >= lines.count) {
         return string_format(cx, "the case has no answer; the reply is %s", text_string(&reply));

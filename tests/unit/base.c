@@ -70,7 +70,7 @@ TEST(the_least_limit_of_a_cgroup_and_its_ancestors_counts) {
 }
 
 static void recurse(Context *cx, void *argument) {
-    volatile char frame[256] = {0};
+    volatile char frame[256] = {};
     check_stack(cx);
     if (!frame[0]) {
         recurse(cx, argument);
@@ -78,7 +78,7 @@ static void recurse(Context *cx, void *argument) {
     frame[1] = 1;
 }
 
-TEST(deep_recursion_is_an_error) { assert_raises(cx, "TOO_DEEPLY_NESTED", recurse, NULL); }
+TEST(deep_recursion_is_an_error) { assert_raises(cx, "TOO_DEEPLY_NESTED", recurse, nullptr); }
 
 static void square(Context *worker, void *results, size_t task) {
     size_t *result = NEW(worker, size_t);
@@ -86,8 +86,7 @@ static void square(Context *worker, void *results, size_t task) {
     ((size_t **)results)[task] = result;
 }
 
-static void fail_from_five(Context *worker, void *argument, size_t task) {
-    (void)argument;
+static void fail_from_five(Context *worker, void *, size_t task) {
     if (task >= 5) {
         raise_error(worker, "TASK", "%zu", task);
     }
@@ -104,13 +103,13 @@ TEST(the_pool_runs_each_task_and_reports_the_first_error) {
         for (size_t i = 0; i < COUNT_OF(results); i++) {
             assert_int_equal(*results[i], i * i);
         }
-        assert_raises(cx, "TASK", run_failing, NULL);
+        assert_raises(cx, "TASK", run_failing, nullptr);
         assert_string_equal(cx->error.message, "5");
     }
 }
 
 TEST(a_map_finds_what_was_put) {
-    Map map = {0};
+    Map map = {};
     char values[1000];
     for (size_t i = 0; i < 2 * sizeof values; i++) {
         map_put(cx, &map, i % sizeof values * 4096, &values[i % sizeof values]);
@@ -176,7 +175,7 @@ TEST(settings_parse_their_kind) {
     setting_change(cx, &settings, threshold, "2MB");
     assert_int_equal(settings.broadcast_threshold, 2 << 20);
     assert_true(settings.is_set.broadcast_threshold);
-    setting_change(cx, &settings, threshold, NULL);
+    setting_change(cx, &settings, threshold, nullptr);
     assert_int_equal(settings.broadcast_threshold, 10 << 20);
     assert_false(settings.is_set.broadcast_threshold);
     assert_raises(cx, "INVALID_CONF_VALUE", set_partitions, "0");
@@ -185,10 +184,11 @@ TEST(settings_parse_their_kind) {
 
 TEST(programs_get_their_input_and_may_be_missing) {
     const char *path = scratch_file(cx, scratch_folder(cx), "a b/$c", "from a file, ");
-    ProgramResult result = program_run(cx, (const char *[]){"cat", path, "-", NULL}, "typed", 5);
+    ProgramResult result = program_run(cx, (const char *[]){"cat", path, "-", nullptr}, "typed", 5);
     assert_int_equal(result.status, 0);
     assert_string_equal(result.output.data, "from a file, typed");
-    assert_false(program_run(cx, (const char *[]){"planlab-no-such-program", NULL}, "", 0).found);
+    assert_false(
+        program_run(cx, (const char *[]){"planlab-no-such-program", nullptr}, "", 0).found);
 }
 
 int main(void) {
@@ -207,5 +207,5 @@ int main(void) {
         cmocka_unit_test(settings_parse_their_kind),
         cmocka_unit_test(programs_get_their_input_and_may_be_missing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -77,5 +77,5 @@ int main(void) {
         cmocka_unit_test(the_built_in_rules_pass),
         cmocka_unit_test(each_verdict_is_told_and_repeats),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

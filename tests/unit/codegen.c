@@ -67,7 +67,7 @@ TEST(the_shown_code_compiles_whatever_the_query_quotes) {
                              installed_path(cx, "include/planlab"),
                              "-xc",
                              "-",
-                             NULL};
+                             nullptr};
     ProgramResult result = program_run(cx, command, source, strlen(source));
     assert_string_equal(text_string(&result.errors), "");
     assert_int_equal(result.status, 0);
@@ -187,7 +187,7 @@ TEST(random_queries_agree) {
     };
     planlab_session *session = session_with_tables(cx);
     const char *asked = getenv("PLANLAB_TRIALS");
-    uint64_t rounds = asked ? strtoull(asked, NULL, 10) : 8;
+    uint64_t rounds = asked ? strtoull(asked, nullptr, 10) : 8;
     for (uint64_t round = 0; round < rounds; round++) {
         uint64_t seed = round + 1;
         Text sql = text_make(cx);
@@ -244,7 +244,7 @@ static void assert_too_long(Context *cx, const char *start, const char *item, in
 TEST(a_stage_that_is_too_long_runs_vectorized) {
     assert_too_long(cx, "SELECT greatest(", "id", 4000, "id) * 1.5 + 2", "2.0\n3.5\n");
     assert_too_long(cx, "SELECT coalesce(", "n", 1400, "7)", "7\n1\n");
-    assert_too_long(cx, "SELECT id IN (", NULL, 25000, "id * id) AS found", "true\ntrue\n");
+    assert_too_long(cx, "SELECT id IN (", nullptr, 25000, "id * id) AS found", "true\ntrue\n");
 }
 
 /* ---- The compiler ---- */
@@ -278,8 +278,8 @@ TEST(with_no_working_compiler_everything_runs_vectorized) {
 static void run_until(Context *cx, planlab_session *session, const char *pattern) {
     const char *sql =
         "SELECT id % 2 AS g, sum(id * 3), max(id) FROM range(400000) GROUP BY g ORDER BY g";
-    glob_t found = {0};
-    for (int runs = 0; glob(pattern, 0, NULL, &found) != 0; runs++) {
+    glob_t found = {};
+    for (int runs = 0; glob(pattern, 0, nullptr, &found) != 0; runs++) {
         assert_true(runs < 5000);
         assert_string_equal(sql_rows(cx, session, sql),
                             "0,119999400000,399998\n1,120000000000,399999\n");
@@ -329,7 +329,7 @@ TEST(closing_a_session_ends_its_compiler) {
     run_until(cx, session_with(cx, "auto"), string_format(cx, "%s.started", compiler));
     arena_free(cx->arena);
     cx->arena = outer;
-    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+    assert_int_equal(waitpid(-1, nullptr, WNOHANG), -1);
     assert_int_equal(errno, ECHILD);
     assert_int_equal(files_in(cx, cache).count, 0);
 }
@@ -350,5 +350,5 @@ int main(void) {
         cmocka_unit_test(nobody_waits_for_a_compiler_that_hangs),
         cmocka_unit_test(closing_a_session_ends_its_compiler),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -128,7 +128,7 @@ TEST(wrong_usage_names_its_cause) {
 /* The script has the program as $0, and `folder` as $1. */
 static ProgramResult in_shell(Context *cx, const char *script, const char *folder) {
     const char *program = installed_path(cx, "bin/planlab");
-    return program_run(cx, (const char *[]){"sh", "-c", script, program, folder, NULL}, "", 0);
+    return program_run(cx, (const char *[]){"sh", "-c", script, program, folder, nullptr}, "", 0);
 }
 
 TEST(a_full_disk_is_named_and_leaves_the_old_page) {
@@ -191,5 +191,5 @@ int main(void) {
         cmocka_unit_test(a_signal_leaves_no_scratch_folder_behind),
         cmocka_unit_test(own_data_replaces_the_samples),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

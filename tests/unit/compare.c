@@ -58,7 +58,7 @@ TEST(an_error_names_its_place_in_the_file) {
     Text text = text_make(cx);
     planlab_output output = output_for_test(&text, PLANLAB_CSV);
     assert_false(
-        planlab_compare(session, &(planlab_comparison){.queries = folder}, &output, &(size_t){0}));
+        planlab_compare(session, &(planlab_comparison){.queries = folder}, &output, &(size_t){}));
     assert_contains(planlab_last_error(session)->message, "(line 3, column 10)");
 }
 
@@ -68,5 +68,5 @@ int main(void) {
         cmocka_unit_test(ablation_turns_off_each_rule_that_fires),
         cmocka_unit_test(an_error_names_its_place_in_the_file),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -89,14 +89,13 @@ static const char externs[] = "extern fn answer(): Int\n"
                               "rule R in B { 1 => answer() }\n"
                               "extern rule Wrap in B = \"wrap\"\n";
 
-static void load_externs(Context *cx, void *argument) {
-    (void)argument;
-    rewriter_load_text(cx, "my.rules", externs, NULL);
+static void load_externs(Context *cx, void *) {
+    rewriter_load_text(cx, "my.rules", externs, nullptr);
 }
 
 SESSION_TEST(externs_come_from_plugins) {
     use_new_cache(cx);
-    assert_raises(cx, "INVALID_RULE_FILE", load_externs, NULL);
+    assert_raises(cx, "INVALID_RULE_FILE", load_externs, nullptr);
     assert_contains(cx->error.message, "my.rules:1:11: error: no plug-in defines 'answer'");
 
     Compilation plugin = {
@@ -105,7 +104,7 @@ SESSION_TEST(externs_come_from_plugins) {
                   "int64_t answer(Context *cx) { return 42; }\n"
                   "Node *wrap(Context *cx, Node *root) { return make_limit(cx, 7, root); }"};
     rewriter_add_plugin(cx, library_compile(cx, cx->arena, plugin));
-    load_externs(cx, NULL);
+    load_externs(cx, nullptr);
     assert_contains(
         text_without_ids(cx, rewrite_batch(cx, "B", analyzed_plan(cx, "SELECT 1 AS n"))),
         "Limit 7\n+- Project [42 AS n]");
@@ -120,5 +119,5 @@ int main(void) {
         cmocka_unit_test(a_failing_or_missing_compiler_is_reported),
         cmocka_unit_test(externs_come_from_plugins),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -37,7 +37,7 @@ static void attempt(Context *cx, void *argument) {
 
 /* The table, or the error's message. */
 static const char *read_path(Context *cx, const char *path, const char *options) {
-    Attempt one = {path, options, NULL};
+    Attempt one = {path, options, nullptr};
     return protect(cx, attempt, &one) ? one.table : string_copy(cx, cx->error.message);
 }
 
@@ -51,7 +51,7 @@ static const char *read_text(Context *cx, const char *content, const char *optio
 
 static const char *replaced(Context *cx, const char *text, const char *old, const char *new) {
     Text result = text_make(cx);
-    for (const char *at = NULL; (at = strstr(text, old)); text = at + strlen(old)) {
+    for (const char *at = nullptr; (at = strstr(text, old)); text = at + strlen(old)) {
         text_format(&result, "%.*s%s", (int)(at - text), text, new);
     }
     text_add(&result, text);
@@ -107,7 +107,7 @@ TEST(untidy_forms_give_the_clean_table) {
             text = replaced(cx, text, pair[0], pair[1]);
         }
         text = string_format(cx, "%s%s", forms[i][0], text);
-        const char *table = read_text(cx, text, NULL);
+        const char *table = read_text(cx, text, nullptr);
         if (strcmp(table, sales_table) != 0) {
             fail_msg("%s\ngives\n%s", text, table);
         }
@@ -116,29 +116,29 @@ TEST(untidy_forms_give_the_clean_table) {
 
 TEST(types_and_values_are_as_written) {
     static const char *const cases[][3] = {
-        {"a,b,c,d\n2147483647,2147483648,-9223372036854775809,1\n-2147483648,1,2,1e2\n", NULL,
+        {"a,b,c,d\n2147483647,2147483648,-9223372036854775809,1\n-2147483648,1,2,1e2\n", nullptr,
          "a:int b:bigint c:decimal(20,0) d:double\n2147483647|2147483648|-9223372036854775809|1.0\n"
          "-2147483648|1|2|100.0\n"},
-        {"a,b,c\nNaN,1,\n-Inf,n/a,\n", NULL,
+        {"a,b,c\nNaN,1,\n-Inf,n/a,\n", nullptr,
          "a:double b:string c:string\nNaN|1|null\n-Infinity|n/a|null\n"},
-        {"t\n2022-01-02\n2022-01-02T03:04:05.5+01:00\n1/13/2022 12:30 AM\n", NULL,
+        {"t\n2022-01-02\n2022-01-02T03:04:05.5+01:00\n1/13/2022 12:30 AM\n", nullptr,
          "t:timestamp\n2022-01-02 00:00:00\n2022-01-02 02:04:05.5\n2022-01-13 00:30:00\n"},
-        {"d,v,ip,phone\n2022-02-30,1.2.10,192.168.100.200,555 123 456\n", NULL,
+        {"d,v,ip,phone\n2022-02-30,1.2.10,192.168.100.200,555 123 456\n", nullptr,
          "d:string v:string ip:string phone:string\n2022-02-30|1.2.10|192.168.100.200|555 123 "
          "456\n"},
-        {"a,b\n03/04/2022,25/04/2022\n", NULL, "a:date b:date\n2022-04-03|2022-04-25\n"},
-        {"a\n8 300\n1 250 000\n", NULL, "a:int\n8300\n1250000\n"},
-        {"a;b\n1.250;0,5\n", NULL, "a:int b:double\n1250|0.5\n"},
-        {"a,b\n1.250,x\n", NULL, "a:double b:string\n1.25|x\n"},
-        {"a,A,,b\n1,2,3,4\n", NULL, "a0:int A1:int _c2:int b:int\n1|2|3|4\n"},
-        {"t,b\n\"1969-12-31T23:59:59.25Z\",\"True\"\n2020-02-29 01:02:03.000004,FALSE\n", NULL,
+        {"a,b\n03/04/2022,25/04/2022\n", nullptr, "a:date b:date\n2022-04-03|2022-04-25\n"},
+        {"a\n8 300\n1 250 000\n", nullptr, "a:int\n8300\n1250000\n"},
+        {"a;b\n1.250;0,5\n", nullptr, "a:int b:double\n1250|0.5\n"},
+        {"a,b\n1.250,x\n", nullptr, "a:double b:string\n1.25|x\n"},
+        {"a,A,,b\n1,2,3,4\n", nullptr, "a0:int A1:int _c2:int b:int\n1|2|3|4\n"},
+        {"t,b\n\"1969-12-31T23:59:59.25Z\",\"True\"\n2020-02-29 01:02:03.000004,FALSE\n", nullptr,
          "t:timestamp b:boolean\n1969-12-31 23:59:59.25|true\n2020-02-29 01:02:03.000004|false\n"},
-        {"a,b\n", NULL, "a:string b:string\n"},
-        {"tags\nx|y\nu|v\n", NULL, "tags:string\nx|y\nu|v\n"},
-        {"a,b\n5\" disk,\"say \"\"hi\"\"\"\n\"C:\\\",\" x \"\n", NULL,
+        {"a,b\n", nullptr, "a:string b:string\n"},
+        {"tags\nx|y\nu|v\n", nullptr, "tags:string\nx|y\nu|v\n"},
+        {"a,b\n5\" disk,\"say \"\"hi\"\"\"\n\"C:\\\",\" x \"\n", nullptr,
          "a:string b:string\n5\" disk|say \"hi\"\nC:\\| x \n"},
-        {"a,b\n\"say \\\"hi\\\", ok\",1\n", NULL, "a:string b:int\nsay \"hi\", ok|1\n"},
-        {"n,text\n1, prose that was cut anywher\n2,keeps its blanks \n", NULL,
+        {"a,b\n\"say \\\"hi\\\", ok\",1\n", nullptr, "a:string b:int\nsay \"hi\", ok|1\n"},
+        {"n,text\n1, prose that was cut anywher\n2,keeps its blanks \n", nullptr,
          "n:int text:string\n1| prose that was cut anywher\n2|keeps its blanks \n"},
         {"a,b\n1, x \n", "ignoreLeadingWhiteSpace=false", "a:int b:string\n1| x\n"},
         {"a,b\n1,\"\"\nNA,NA\n", "nullValue=NA", "a:int b:string\n1|\nnull|null\n"},
@@ -180,12 +180,12 @@ TEST(a_doubt_names_its_line_and_the_option_that_settles_it) {
          "id:int"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const char *message = read_text(cx, cases[i].text, NULL);
+        const char *message = read_text(cx, cases[i].text, nullptr);
         assert_contains(message, string_format(cx, "sales.csv: %s", cases[i].line));
         assert_contains(message, cases[i].hint);
         assert_contains(read_text(cx, cases[i].text, cases[i].options), cases[i].rows);
     }
-    assert_contains(read_text(cx, "", NULL), "is empty");
+    assert_contains(read_text(cx, "", nullptr), "is empty");
     assert_contains(read_text(cx, sales, "heder=true"), "The nearest is header");
     assert_contains(read_text(cx, sales, "sep=\""), "the same character");
     assert_contains(read_text(cx, sales, "headerRows=500"), "from 1 to");
@@ -195,17 +195,16 @@ TEST(a_doubt_names_its_line_and_the_option_that_settles_it) {
                  "\xff\xfe"
                  "n\0\n\0\x37\0",
                  8);
-    assert_contains(read_path(cx, path, NULL), "UTF-16");
+    assert_contains(read_path(cx, path, nullptr), "UTF-16");
     assert_string_equal(read_path(cx, path, "encoding=UTF-16"), "n:int\n7\n");
     assert_contains(read_text(cx, "a\nb\n\xe9\n", "encoding=ASCII"), "line 3: it is not text in");
 }
 
-static void common_numbers_read_as_the_c_library_reads_them(void **state) {
-    (void)state;
+static void common_numbers_read_as_the_c_library_reads_them(void **) {
     uint64_t seed = 1;
     size_t accepted = 0;
     for (int trial = 0; trial < 300000; trial++) {
-        char text[40] = {0};
+        char text[40] = {};
         size_t length = 1 + random_below(&seed, 22);
         for (size_t i = 0; i < length; i++) {
             text[i] = "0123456789012345678901234567890123456789...-/:\xff"[random_below(&seed, 47)];
@@ -213,7 +212,7 @@ static void common_numbers_read_as_the_c_library_reads_them(void **state) {
         PlainNumber number;
         double real = 0;
         if (read_plain_number((Field){text, length}, '.', &number) && plain_double(number, &real)) {
-            char *end = NULL;
+            char *end = nullptr;
             assert_true(strtod(text, &end) == real && end == text + length);
             accepted++;
         }
@@ -250,9 +249,9 @@ static const char *tricky_file(Context *cx, uint64_t seed, const char **expected
 }
 
 TEST(quoted_line_breaks_may_span_chunks) {
-    const char *expected = NULL;
+    const char *expected = nullptr;
     const char *text = tricky_file(cx, 2, &expected);
-    assert_true(strcmp(read_text(cx, text, NULL), expected) == 0);
+    assert_true(strcmp(read_text(cx, text, nullptr), expected) == 0);
 }
 
 static void append_gzip(const char *path, const char *text, size_t size) {
@@ -264,7 +263,7 @@ static void append_gzip(const char *path, const char *text, size_t size) {
 TEST(gzip_is_read_from_the_middle_and_checked) {
     const char *path = scratch_file(cx, scratch_folder(cx), "sales.csv.gz", "");
     append_gzip(path, sales, strlen(sales));
-    assert_string_equal(read_path(cx, path, NULL), sales_table);
+    assert_string_equal(read_path(cx, path, nullptr), sales_table);
 
     Text rows = text_make(cx);
     Text expected = text_make(cx);
@@ -276,14 +275,14 @@ TEST(gzip_is_read_from_the_middle_and_checked) {
     append_gzip(path, "a,b\n", 4);
     append_gzip(path, rows.data, 5000001);
     append_gzip(path, rows.data + 5000001, rows.length - 5000001);
-    assert_true(strcmp(rows_text(cx, table_at(cx, path, NULL)), text_string(&expected)) == 0);
+    assert_true(strcmp(rows_text(cx, table_at(cx, path, nullptr)), text_string(&expected)) == 0);
 
     Text bytes = file_read(cx, path);
     file_replace(cx, path, bytes.data, bytes.length - 5);
-    assert_contains(read_path(cx, path, NULL), "large.csv.gz: its gzip data is cut short");
+    assert_contains(read_path(cx, path, nullptr), "large.csv.gz: its gzip data is cut short");
     bytes.data[bytes.length / 2] ^= 1;
     file_replace(cx, path, bytes.data, bytes.length);
-    assert_contains(read_path(cx, path, NULL), "large.csv.gz: its gzip data is corrupt");
+    assert_contains(read_path(cx, path, nullptr), "large.csv.gz: its gzip data is corrupt");
 }
 
 static void read_second_morsel(Context *cx, void *cursor) { scan_seek(cx, cursor, 1); }
@@ -315,20 +314,20 @@ TEST(a_file_that_changes_is_an_error_and_is_then_read_anew) {
     }
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *path = saved(cx, text_string(&text));
-        ScanRequest request = request_for(cx, table_at(cx, path, NULL));
+        ScanRequest request = request_for(cx, table_at(cx, path, nullptr));
         ScanCursor *cursor = scan_seek_own(cx, scan_begin(cx, &request), 0);
         cases[i].change(path);
         assert_raises(cx, "FAILED_READ_FILE", read_second_morsel, cursor);
         assert_contains(cx->error.message, "changed while it was being read");
-        assert_contains(read_path(cx, path, NULL), cases[i].afterwards);
+        assert_contains(read_path(cx, path, nullptr), cases[i].afterwards);
     }
 }
 
 TEST(a_quick_rewrite_of_the_same_size_is_seen) {
     const char *path = saved(cx, "n\nx\n");
-    assert_string_equal(read_path(cx, path, NULL), "n:string\nx\n");
+    assert_string_equal(read_path(cx, path, nullptr), "n:string\nx\n");
     overwrite_first_row(path);
-    assert_string_equal(read_path(cx, path, NULL), "n:int\n7\n");
+    assert_string_equal(read_path(cx, path, nullptr), "n:int\n7\n");
 }
 
 TEST(any_bytes_give_a_table_or_a_message) {
@@ -345,7 +344,7 @@ TEST(any_bytes_give_a_table_or_a_message) {
         }
         text[size] = 0;
         const char *path = scratch_file(cx, folder, string_format(cx, "%d.csv", trial), text);
-        Attempt one = {path, trial % 3 ? NULL : "mode=PERMISSIVE", NULL};
+        Attempt one = {path, trial % 3 ? nullptr : "mode=PERMISSIVE", nullptr};
         if (!protect(cx, attempt, &one)) {
             assert_contains(cx->error.message, path);
             assert_null(strstr(cx->error.message, "changed while"));
@@ -365,5 +364,5 @@ int main(void) {
         cmocka_unit_test(a_quick_rewrite_of_the_same_size_is_seen),
         cmocka_unit_test(any_bytes_give_a_table_or_a_message),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -54,8 +54,7 @@ TEST(whatever_runs_out_of_memory_is_named) {
     assert_string_equal(sql_rows(cx, session, "SELECT * FROM kept"), "one\n");
 }
 
-static bool count_bytes(void *total, const char *bytes, size_t size) {
-    (void)bytes;
+static bool count_bytes(void *total, const char *, size_t size) {
     *(size_t *)total += size;
     return true;
 }
@@ -111,5 +110,5 @@ int main(void) {
         cmocka_unit_test(a_dropped_index_gives_its_memory_back),
         cmocka_unit_test(the_first_rows_of_an_order_need_little_memory),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

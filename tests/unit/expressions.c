@@ -125,7 +125,7 @@ static Node *random_literal(World *world, Type type) {
 }
 
 static NodeList random_list(World *world, Type type, size_t count, int depth) {
-    NodeBuilder list = {0};
+    NodeBuilder list = {};
     while (list.count < count) {
         PUSH(world->cx, list,
              depth < 0 ? random_literal(world, type) : random_expression(world, type, depth));
@@ -137,7 +137,7 @@ static Node *random_call(World *world, int depth) {
     Context *cx = world->cx;
     const Function *function = world->functions[below(world, world->function_count)];
     for (int attempt = 0; attempt < 30; attempt++) {
-        NodeBuilder arguments = {0};
+        NodeBuilder arguments = {};
         for (size_t count = 1 + below(world, 3); arguments.count < count;) {
             PUSH(cx, arguments, random_literal(world, random_type(world)));
         }
@@ -153,7 +153,7 @@ static Node *random_call(World *world, int depth) {
         }
         return make_call(cx, function, node_list(arguments));
     }
-    return NULL;
+    return nullptr;
 }
 
 static Node *binary(Context *cx, NodeKind kind, Node *left, Node *right) {
@@ -214,7 +214,8 @@ static Node *random_operation(World *world, Type type, int depth) {
 }
 
 static Node *random_leaf(World *world, Type type) {
-    Node *earlier = world->made.count ? world->made.items[below(world, world->made.count)] : NULL;
+    Node *earlier =
+        world->made.count ? world->made.items[below(world, world->made.count)] : nullptr;
     if (earlier && type_equal(earlier->type, type) && earlier->size < 30) {
         return earlier;
     }
@@ -229,7 +230,7 @@ static Node *random_leaf(World *world, Type type) {
 }
 
 static Node *random_expression(World *world, Type type, int depth) {
-    Node *node = depth > 0 && below(world, 5) ? random_operation(world, type, depth - 1) : NULL;
+    Node *node = depth > 0 && below(world, 5) ? random_operation(world, type, depth - 1) : nullptr;
     if (!node || !node_resolved(node) || !cast_allowed(node->type, type)) {
         return random_leaf(world, type);
     }
@@ -275,7 +276,7 @@ static Vector random_vector(World *world, size_t column) {
         vector.values = memset(allocate(cx, ROWS * size), 0x7F, ROWS * size);
         values_copy(vector.values, all.values, size, world->selection);
     }
-    vector.nulls = below(world, 2) ? memset(allocate(cx, ROWS), 0x7F, ROWS) : NULL;
+    vector.nulls = below(world, 2) ? memset(allocate(cx, ROWS), 0x7F, ROWS) : nullptr;
     for (size_t i = 0; vector.nulls && i < world->selection.count; i++) {
         vector.nulls[selected_row(world->selection, i)] = below(world, 4) == 0;
     }
@@ -285,7 +286,7 @@ static Vector random_vector(World *world, size_t column) {
 static void next_batch(World *world, NodeList expressions) {
     RowIndex *rows = NEW_ARRAY(world->cx, RowIndex, ROWS);
     uint64_t sparseness = 1 << below(world, 7);
-    world->selection = (Selection){sparseness == 1 ? NULL : rows, 0};
+    world->selection = (Selection){sparseness == 1 ? nullptr : rows, 0};
     for (size_t row = 0; row < ROWS; row++) {
         rows[world->selection.count] = (RowIndex)row;
         world->selection.count += below(world, sparseness) == 0;
@@ -317,8 +318,7 @@ typedef struct Trial {
     Vector loaded[COLUMN_COUNT];
 } Trial;
 
-static Value read_column(Context *cx, void *source, Node *column) {
-    (void)cx;
+static Value read_column(Context *, void *source, Node *column) {
     World *world = source;
     return vector_get(&world->vectors[column->column.id - 1], world->row);
 }
@@ -338,8 +338,7 @@ static void evaluate_rows(Context *cx, void *argument) {
     }
 }
 
-static void load_column(Context *cx, void *source, size_t column, Selection selection) {
-    (void)cx;
+static void load_column(Context *, void *source, size_t column, Selection selection) {
     Trial *trial = source;
     assert_true(selection.count > 0 && !trial->loaded[column].values);
     trial->loaded[column] = trial->world->vectors[column];
@@ -357,7 +356,8 @@ static void check_predicate(Context *cx, Trial *trial) {
         size_t row = selected_row(world->selection, nth);
         Value last = trial->wanted[row][trial->expressions.count - 1];
         if (!last.is_null && last.integer) {
-            assert_true(count < kept.count && selected_row(kept, count++) == row);
+            assert_true(count < kept.count && selected_row(kept, count) == row);
+            count++;
         }
     }
     assert_int_equal(count, kept.count);
@@ -368,7 +368,7 @@ static void check_values(Context *cx, Trial *trial) {
     const Vector *results = evaluator_run(cx, trial->evaluator, world->vectors, world->selection);
     for (size_t i = 0; i < trial->expressions.count; i++) {
         Node *node = trial->expressions.items[i];
-        Vector flat = vector_flatten(cx, &results[i], world->selection, &(VectorBuffer){0});
+        Vector flat = vector_flatten(cx, &results[i], world->selection, &(VectorBuffer){});
         for (size_t nth = 0; nth < world->selection.count; nth++) {
             size_t row = selected_row(world->selection, nth);
             if (!value_identical(node->type, vector_get(&flat, row), trial->wanted[row][i])) {
@@ -413,7 +413,7 @@ static World world_make(Context *cx) {
         world.functions[world.function_count] = function_find(names.items[i]);
         world.function_count += suits_random_arguments(world.functions[world.function_count]);
     }
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (int64_t i = 0; i < COLUMN_COUNT; i++) {
         PUSH(cx, columns,
              make_column(cx, i + 1, type_name(cx, types[i % TYPE_COUNT]), types[i % TYPE_COUNT]));
@@ -424,7 +424,7 @@ static World world_make(Context *cx) {
 
 static long trial_count(void) {
     const char *asked = getenv("PLANLAB_TRIALS");
-    return asked ? strtol(asked, NULL, 10) : 2500;
+    return asked ? strtol(asked, nullptr, 10) : 2500;
 }
 
 TEST(batches_agree_with_rows) {
@@ -433,7 +433,7 @@ TEST(batches_agree_with_rows) {
     long compared = 0;
     Arena *arena = cx->arena = arena_child(cx, cx->arena);
     for (long i = 0; i < trials; i++, arena_reset(arena)) {
-        world.made = (NodeBuilder){0};
+        world.made = (NodeBuilder){};
         world.extreme = i % 3 == 0;
         memset(world.dictionaries, 0, sizeof world.dictionaries);
         bool filters = i % 4 == 0;
@@ -441,7 +441,7 @@ TEST(batches_agree_with_rows) {
                                            1 + below(&world, 3), 1 + (int)below(&world, 3));
         Trial trial = {.world = &world, .expressions = expressions};
         trial.evaluator = evaluator_create(cx, expressions, world.columns);
-        trial.predicate = filters ? predicate_create(cx, expressions, world.columns) : NULL;
+        trial.predicate = filters ? predicate_create(cx, expressions, world.columns) : nullptr;
         for (int batch = 0; batch < 5; batch++) {
             compared += check_batch(cx, &trial);
         }
@@ -498,19 +498,19 @@ static Type any_type(World *world) {
 
 /* NULL if the function doesn't take the arguments that came up. */
 static Node *call_on_literals(World *world, const Function *function) {
-    NodeBuilder arguments = {0};
+    NodeBuilder arguments = {};
     for (size_t count = below(world, below(world, 4) ? 4 : 8); arguments.count < count;) {
         PUSH(world->cx, arguments, random_literal(world, any_type(world)));
     }
     Signature signature = signature_of(world->cx, node_list(arguments));
     if (!function_resolve(world->cx, function, &signature)) {
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < arguments.count; i++) {
         arguments.items[i] = random_literal(world, signature.wanted[i]);
     }
     Node *call = make_call(world->cx, function, node_list(arguments));
-    return node_resolved(call) ? call : NULL;
+    return node_resolved(call) ? call : nullptr;
 }
 
 TEST(functions_have_the_traits_of_their_rows) {
@@ -553,7 +553,8 @@ TEST(a_seed_gives_the_normal_numbers_of_spark) {
     Node *seed = make_literal(cx, value_integer(1), type_of(TYPE_INT));
     Node *call = make_call(cx, function_find("randn"), NODES(cx, seed));
     Evaluator *evaluator = evaluator_create(cx, NODES(cx, call), NO_NODES);
-    const Vector *numbers = evaluator_run(cx, evaluator, NULL, (Selection){NULL, COUNT_OF(wanted)});
+    const Vector *numbers =
+        evaluator_run(cx, evaluator, nullptr, (Selection){nullptr, COUNT_OF(wanted)});
     for (size_t row = 0; row < COUNT_OF(wanted); row++) {
         assert_true(fabs(vector_get(numbers, row).real - wanted[row]) < 1e-14);
     }
@@ -631,5 +632,5 @@ int main(void) {
         cmocka_unit_test(a_narrower_bound_lies_on_the_right_side),
         cmocka_unit_test(the_manual_names_each_function),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

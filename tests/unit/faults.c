@@ -9,8 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool refuse_output(void *calls, const char *bytes, size_t size) {
-    (void)bytes, (void)size;
+static bool refuse_output(void *calls, const char *, size_t) {
     ++*(int *)calls;
     return false;
 }
@@ -29,7 +28,7 @@ static bool draw_into(Context *cx, planlab_session *session, const char *folder)
     Text listing = text_make(cx);
     planlab_output output = output_for_test(&listing, PLANLAB_TABLE);
     planlab_frame *frame = planlab_sql(session, "SELECT * FROM users JOIN orders USING (user_id)");
-    bool succeeded = planlab_draw(frame, folder, &(planlab_drawing){0}, &output);
+    bool succeeded = planlab_draw(frame, folder, &(planlab_drawing){}, &output);
     planlab_frame_free(frame);
     return succeeded;
 }
@@ -66,8 +65,7 @@ static const char *failure_with(Context *cx, const char *programs,
     return class_name;
 }
 
-static bool define_rule(Context *cx, planlab_session *session, const char *folder) {
-    (void)cx, (void)folder;
+static bool define_rule(Context *, planlab_session *session, const char *) {
     return planlab_define_rules(session, "mine", "rule Mine { Not(Not(p)) => p }");
 }
 
@@ -87,5 +85,5 @@ int main(void) {
         cmocka_unit_test(a_full_disk_leaves_the_old_file_whole),
         cmocka_unit_test(dot_and_cc_may_be_missing_or_fail),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -59,8 +59,8 @@ TEST(a_built_frame_has_the_plans_of_its_sql) {
         kept(bench, planlab_join_using(sql(bench, "TABLE users"), sql(bench, "TABLE orders"),
                                        "left", PLANLAB_LIST("user_id")));
     frame = kept(bench, planlab_filter(frame, "amount > 100"));
-    frame = kept(
-        bench, planlab_group_by(frame, NULL, PLANLAB_LIST("city"), PLANLAB_LIST("count(*) AS n")));
+    frame = kept(bench, planlab_group_by(frame, nullptr, PLANLAB_LIST("city"),
+                                         PLANLAB_LIST("count(*) AS n")));
     frame = kept(bench, planlab_order_by(frame, PLANLAB_LIST("n DESC")));
     frame = kept(bench, planlab_limit(frame, 3));
     planlab_frame *written =
@@ -111,7 +111,6 @@ TEST(a_stream_is_read_as_it_comes_and_its_arrays_outlive_the_session) {
     assert_int_equal(rows.children[1]->children[0]->null_count, rows.length);
     schema.release(&schema);
     rows.release(&rows);
-    (void)cx;
 }
 
 TEST(a_cancelled_stream_ends_in_an_error) {
@@ -121,7 +120,7 @@ TEST(a_cancelled_stream_ends_in_an_error) {
     assert_true(
         planlab_stream(sql(bench, "SELECT max(id % 77) FROM range(1000000000000000)"), &stream));
     planlab_cancel(bench->session);
-    assert_int_not_equal(stream.get_next(&stream, &(struct ArrowArray){0}), 0);
+    assert_int_not_equal(stream.get_next(&stream, &(struct ArrowArray){}), 0);
     assert_contains(stream.get_last_error(&stream), "CANCELLED");
     stream.release(&stream);
     assert_int_equal(count_of(sql(bench, "VALUES 1, 2")), 2);
@@ -138,7 +137,8 @@ TEST(the_arrays_of_a_stream_make_a_frame_again) {
     assert_int_equal(stream.get_schema(&stream, &schema) | stream.get_next(&stream, &rows), 0);
     rows.offset = 1;
     rows.length--;
-    planlab_frame *copy = kept(bench, planlab_from_arrow(bench->session, NULL, &schema, &rows, 1));
+    planlab_frame *copy =
+        kept(bench, planlab_from_arrow(bench->session, nullptr, &schema, &rows, 1));
     assert_null(planlab_from_arrow(bench->session, "a INT", &schema, &rows, 1));
     schema.release(&schema);
     rows.release(&rows);
@@ -163,7 +163,7 @@ static void *use_own_session(void *argument) {
     planlab_frame_free(some);
     planlab_frame_free(view);
     planlab_close(session);
-    return NULL;
+    return nullptr;
 }
 
 TEST(sessions_on_different_threads_are_independent) {
@@ -171,10 +171,10 @@ TEST(sessions_on_different_threads_are_independent) {
     long long *numbers = NEW_ARRAY(cx, long long, THREADS);
     for (int i = 0; i < THREADS; i++) {
         numbers[i] = i + 1;
-        assert_int_equal(pthread_create(&threads[i], NULL, use_own_session, &numbers[i]), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, use_own_session, &numbers[i]), 0);
     }
     for (int i = 0; i < THREADS; i++) {
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
         assert_int_equal(numbers[i], (i + 1LL) * ROUNDS);
     }
 }
@@ -189,5 +189,5 @@ int main(void) {
         cmocka_unit_test(the_arrays_of_a_stream_make_a_frame_again),
         cmocka_unit_test(sessions_on_different_threads_are_independent),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

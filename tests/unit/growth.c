@@ -56,5 +56,5 @@ int main(void) {
         cmocka_unit_test(stacked_projections_in_a_correlated_subquery),
         cmocka_unit_test(full_joins_with_subqueries_in_their_conditions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

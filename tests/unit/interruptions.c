@@ -29,14 +29,13 @@ static int64_t fail_after(planlab_session *session, int64_t spared) {
  * these functions, and keeps its own under a second name. */
 static _Atomic int64_t until_failure = -1;
 
-static int64_t fail_after(planlab_session *session, int64_t spared) {
-    (void)session;
+static int64_t fail_after(planlab_session *, int64_t spared) {
     return atomic_exchange(&until_failure, spared);
 }
 
 static void *no_memory(void) {
     errno = ENOMEM;
-    return NULL;
+    return nullptr;
 }
 
 #define UNLESS_DUE(call) (until_failure-- == 0 ? no_memory() : (call))
@@ -67,8 +66,7 @@ static struct {
     size_t size;
 } printed;
 
-static bool print(void *state, const char *bytes, size_t size) {
-    (void)state;
+static bool print(void *, const char *bytes, size_t size) {
     size = MIN(size, sizeof printed.bytes - 1 - printed.size);
     *(char *)mempcpy(printed.bytes + printed.size, bytes, size) = '\0';
     printed.size += size;
@@ -80,8 +78,8 @@ static const planlab_output output = {.write = print, .format = PLANLAB_CSV};
 typedef bool Call(planlab_session *session, planlab_frame *frame);
 
 #define CALL(name, expression)                                                                     \
-    static bool name(planlab_session *session, planlab_frame *frame) {                             \
-        (void)session, (void)frame;                                                                \
+    static bool name([[maybe_unused]] planlab_session *session,                                    \
+                     [[maybe_unused]] planlab_frame *frame) {                                      \
         return expression;                                                                         \
     }
 
@@ -92,19 +90,19 @@ CALL(explain,
      planlab_explain(frame, "extended", &output) && planlab_explain(frame, "cost", &output))
 CALL(list_steps, planlab_steps(frame, &output))
 CALL(ask_why, planlab_why(frame, "CombineFilters", &output))
-CALL(print_sql, planlab_to_sql(frame, NULL, &output))
+CALL(print_sql, planlab_to_sql(frame, nullptr, &output))
 CALL(draw, planlab_picture(frame, "physical", &(planlab_drawing){.image = "none"}, &output))
 CALL(sweep, planlab_sweep(frame, &(planlab_sweeping){.x = "a=1,9"}, &output))
 CALL(complete, planlab_complete(session, "SELECT  FROM users", "u", &output))
 CALL(define_rule,
      planlab_define_rules(session, "mine", "rule Mine { Add(e, e) => e }") && run(session, frame))
 CALL(check_rule, planlab_check(session, &(planlab_checking){.only = "CombineFilters", .trials = 1},
-                               &output, &(size_t){0}))
+                               &output, &(size_t){}))
 
 static bool build_frames(planlab_session *session, planlab_frame *frame) {
     planlab_frame *steps[4] = {planlab_create(session, "k INT, v STRING", "(1, 'a'), (2, 'b')")};
     steps[1] = planlab_join_using(steps[0], frame, "left", PLANLAB_LIST("k"));
-    steps[2] = planlab_group_by(steps[1], NULL, PLANLAB_LIST("v"), PLANLAB_LIST("count(k)"));
+    steps[2] = planlab_group_by(steps[1], nullptr, PLANLAB_LIST("v"), PLANLAB_LIST("count(k)"));
     steps[3] = planlab_order_by(steps[2], PLANLAB_LIST("v"));
     bool succeeded = steps[3] && planlab_create_view(steps[3], "v", true) && run(session, steps[3]);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
@@ -113,8 +111,7 @@ static bool build_frames(planlab_session *session, planlab_frame *frame) {
     return succeeded;
 }
 
-static bool read_stream(planlab_session *session, planlab_frame *frame) {
-    (void)session;
+static bool read_stream(planlab_session *, planlab_frame *frame) {
     struct ArrowArrayStream stream;
     if (!planlab_stream(frame, &stream)) {
         return false;
@@ -122,7 +119,7 @@ static bool read_stream(planlab_session *session, planlab_frame *frame) {
     struct ArrowArray rows;
     int status = 0;
     while ((status = stream.get_next(&stream, &rows)) == 0 && rows.release) {
-        print(NULL, rows.children[0]->buffers[1], (size_t)rows.length);
+        print(nullptr, rows.children[0]->buffers[1], (size_t)rows.length);
         rows.release(&rows);
     }
     stream.release(&stream);
@@ -234,7 +231,7 @@ static void finish(Context *cx, Trial *trial, bool succeeded, const char *cause)
 
 static int64_t next_point(int64_t point) {
     const char *stride = getenv("PLANLAB_FAULT_STRIDE");
-    return point + (stride ? strtol(stride, NULL, 10) : 1 + point / 8);
+    return point + (stride ? strtol(stride, nullptr, 10) : 1 + point / 8);
 }
 
 static void fail_each_allocation(Context *cx, Trial *trial) {
@@ -255,14 +252,11 @@ static void fail_each_allocation(Context *cx, Trial *trial) {
 
 static planlab_session *cancelled_session;
 
-static void cancel(int signal_number) {
-    (void)signal_number;
-    planlab_cancel(cancelled_session);
-}
+static void cancel(int) { planlab_cancel(cancelled_session); }
 
 static void cancel_after(planlab_session *session, unsigned microseconds, unsigned again) {
     cancelled_session = session;
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, nullptr);
     ualarm(microseconds, again);
 }
 
@@ -303,5 +297,5 @@ int main(void) {
         tests[i] =
             (struct CMUnitTest){.name = scenarios[i].name, .test_func = a_call_may_be_interrupted};
     }
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

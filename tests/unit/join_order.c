@@ -166,5 +166,5 @@ int main(void) {
         cmocka_unit_test(a_scrambled_chain_gets_no_cross_product),
         cmocka_unit_test(a_conjunct_that_can_fail_waits_for_the_join_that_guards_it),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -30,7 +30,7 @@ static Side random_side(Context *cx, uint64_t *seed, const Type *types, size_t c
         side.columns[c] = make_column(cx, fresh_id(cx), "c", types[c]);
     }
     uint64_t null_odds = random_below(seed, 2) ? 5 : UINT64_MAX;
-    NodeBuilder rows = {0};
+    NodeBuilder rows = {};
     while (rows.count < count) {
         Node *values[WIDTH];
         for (size_t c = 0; c < WIDTH; c++) {
@@ -57,8 +57,7 @@ static uint64_t add_value(uint64_t hash, Type type, Value value) {
     return (hash ^ hash >> 29) * 0x9E3779B97F4A7C15ULL + value_hash(type, value) + 1;
 }
 
-static bool add_batch(Context *cx, void *argument, const Batch *batch) {
-    (void)cx;
+static bool add_batch(Context *, void *argument, const Batch *batch) {
     Outcome *outcome = argument;
     for (size_t i = 0; i < batch->selection.count; i++, outcome->rows++) {
         uint64_t hash = 0;
@@ -147,7 +146,7 @@ static void check_equi_joins(Context *cx, const Trial *trial, JoinKind kind) {
     Node *left = trial->left.physical;
     Node *right = trial->right.physical;
     NodeList on = nodes_concat(cx, trial->keys, trial->residual);
-    NodeBuilder operators = {0};
+    NodeBuilder operators = {};
     PUSH(cx, operators,
          make_sort_merge_join(cx, kind, trial->keys, trial->residual, sorted(cx, &trial->left),
                               sorted(cx, &trial->right)));
@@ -239,5 +238,5 @@ int main(void) {
         cmocka_unit_test(long_probes_of_repeated_keys_agree_with_the_reference),
         cmocka_unit_test(marks_are_three_valued),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -206,5 +206,5 @@ int main(void) {
         cmocka_unit_test(a_deep_plan_is_not_indented_all_the_way),
         cmocka_unit_test(a_million_levels_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

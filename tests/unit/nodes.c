@@ -71,7 +71,7 @@ static void nest_too_deeply(Context *cx, void *node) { doubled(cx, node, NODE_MA
 TEST(depth_has_a_limit) { assert_raises(cx, "TOO_DEEPLY_NESTED", nest_too_deeply, column(cx, 1)); }
 
 static NodeList random_columns(Context *cx, uint64_t *seed) {
-    NodeBuilder columns = {0};
+    NodeBuilder columns = {};
     for (uint64_t count = random_below(seed, 60); count > 0; count--) {
         PUSH(cx, columns, column(cx, (int64_t)random_below(seed, 40)));
     }
@@ -83,9 +83,9 @@ TEST(set_functions_agree_with_their_definitions) {
     for (int trial = 0; trial < 300; trial++) {
         NodeList a = random_columns(cx, &seed);
         NodeList b = random_columns(cx, &seed);
-        NodeBuilder inside = {0};
-        NodeBuilder outside = {0};
-        NodeBuilder firsts = {0};
+        NodeBuilder inside = {};
+        NodeBuilder outside = {};
+        NodeBuilder firsts = {};
         FOR_EACH(node, a) {
             NodeBuilder *side = nodes_contain(b, node) ? &inside : &outside;
             PUSH(cx, *side, node);
@@ -111,5 +111,5 @@ int main(void) {
         cmocka_unit_test(depth_has_a_limit),
         cmocka_unit_test(set_functions_agree_with_their_definitions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

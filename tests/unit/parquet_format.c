@@ -107,7 +107,7 @@ TEST(lists_are_read_in_all_their_forms) {
 /* ---- Values ---- */
 
 static const Footer ordered = {.column_orders = {(int64_t[]){COLUMN_ORDER_BY_TYPE}, 1}};
-static const Footer unordered = {0};
+static const Footer unordered = {};
 
 static Leaf make_leaf(Context *cx, const Footer *footer, Physical physical, size_t length,
                       LogicalType logical) {
@@ -192,7 +192,7 @@ static StoredStatistics current(Bytes min, Bytes max) {
 }
 
 static StoredStatistics older(Bytes min, Bytes max) {
-    StoredStatistics statistics = current((Bytes){0}, (Bytes){0});
+    StoredStatistics statistics = current((Bytes){}, (Bytes){});
     statistics.signed_min = min;
     statistics.signed_max = max;
     return statistics;
@@ -201,7 +201,7 @@ static StoredStatistics older(Bytes min, Bytes max) {
 TEST(bounds_in_a_doubtful_order_are_dropped) {
     Bytes one = BYTES("\1\0\0\0");
     Bytes two = BYTES("\2\0\0\0");
-    Leaf plain = make_leaf(cx, &unordered, PHYSICAL_INT32, 0, (LogicalType){0});
+    Leaf plain = make_leaf(cx, &unordered, PHYSICAL_INT32, 0, (LogicalType){});
     assert_string_equal(bounds_of(cx, plain, older(one, two)), "1..2 exact");
     assert_string_equal(bounds_of(cx, plain, current(two, one)), "null..null");
     assert_string_equal(bounds_of(cx, plain, current(one, BYTES("\2"))), "null..null");
@@ -235,7 +235,7 @@ TEST(bounds_of_strings_are_exact_only_if_the_file_says_so) {
 
 TEST(nan_may_hide_above_the_maximum) {
     const double reals[] = {1, 2, NAN};
-    Leaf leaf = make_leaf(cx, &ordered, PHYSICAL_DOUBLE, 0, (LogicalType){0});
+    Leaf leaf = make_leaf(cx, &ordered, PHYSICAL_DOUBLE, 0, (LogicalType){});
     StoredStatistics statistics = current(padded(cx, &reals[0], 8), padded(cx, &reals[1], 8));
     assert_string_equal(bounds_of(cx, leaf, statistics), "1.0..null");
     statistics.nans = 0;
@@ -243,7 +243,7 @@ TEST(nan_may_hide_above_the_maximum) {
 
     Footer polars = ordered;
     polars.created_by = string_bytes("Polars");
-    Leaf doubted = make_leaf(cx, &polars, PHYSICAL_DOUBLE, 0, (LogicalType){0});
+    Leaf doubted = make_leaf(cx, &polars, PHYSICAL_DOUBLE, 0, (LogicalType){});
     assert_string_equal(bounds_of(cx, doubted, statistics), "null..null");
 
     statistics.max = padded(cx, &reals[2], 8);
@@ -260,5 +260,5 @@ int main(void) {
         cmocka_unit_test(bounds_of_strings_are_exact_only_if_the_file_says_so),
         cmocka_unit_test(nan_may_hide_above_the_maximum),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

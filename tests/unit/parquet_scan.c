@@ -180,7 +180,7 @@ static NodeList condition_nodes(Context *cx, const Trial *trial, Condition condi
     static Node *(*const comparisons[])(Context *, Node *, Node *) = {make_less_than, make_equal_to,
                                                                       make_greater_than};
     if (condition.test == ANY) {
-        return (NodeList){0};
+        return (NodeList){};
     }
     Node *column = trial->nodes.items[condition.column];
     if (condition.test >= MISSING) {
@@ -312,7 +312,7 @@ TEST(one_large_row_group_is_shared_out) {
     Trial *trial =
         make_trial(cx, &seed, 5 /* with text and a list */,
                    (WrittenFile){.rows = 50000, .group_rows = 50000, .page_entries = 9000});
-    assert_true(scan_morsel_count(begin_scan(cx, trial, (NodeList){0})) > 1);
+    assert_true(scan_morsel_count(begin_scan(cx, trial, (NodeList){})) > 1);
     assert_int_equal(check_scan(cx, trial, no_condition, no_condition).pages_skipped, 0);
 }
 
@@ -336,7 +336,7 @@ static void read_all(Context *cx, const Trial *trial, NodeList filters) {
     assert_true(filters.count > 0 || rows == trial->file.rows);
 }
 
-static void read_as_opened(Context *cx, void *trial) { read_all(cx, trial, (NodeList){0}); }
+static void read_as_opened(Context *cx, void *trial) { read_all(cx, trial, (NodeList){}); }
 
 static void open_and_read(Context *cx, void *argument) {
     Trial *trial = argument;
@@ -406,7 +406,7 @@ TEST(a_file_cut_short_is_an_error) {
 
 static void shrink_while_reading(Context *cx, void *argument) {
     const Trial *trial = argument;
-    ScanCursor *cursor = scan_cursor_create(cx, begin_scan(cx, trial, (NodeList){0}));
+    ScanCursor *cursor = scan_cursor_create(cx, begin_scan(cx, trial, (NodeList){}));
     scan_seek(cx, cursor, 0);
     assert_non_null(scan_next(cx, cursor));
     assert_int_equal(truncate(trial->path, 100), 0);
@@ -432,5 +432,5 @@ int main(void) {
         cmocka_unit_test(a_file_cut_short_is_an_error),
         cmocka_unit_test(a_file_that_shrinks_during_a_scan_is_an_error),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -169,7 +169,7 @@ TEST(any_space_and_any_line_end_separate_words) {
     const char *pasted = "\uFEFFSELECT\u00A0-\u00A01,\u2003INTERVAL\u00A01\u00A0DAY\u00A0, "
                          "'a\u00A0' FROM t -- one\rLEFT\u3000JOIN\u202Fu ORDER -- two\rBY\u00A0a";
     assert_true(node_equal(parse_statement(cx, plain)->query, parse_statement(cx, pasted)->query));
-    assert_true(script_find_end(&(ScriptScanner){0}, "-- a\rb;", 7, true));
+    assert_true(script_find_end(&(ScriptScanner){}, "-- a\rb;", 7, true));
 }
 
 TEST(a_statement_ends_alike_however_its_text_arrives) {
@@ -177,7 +177,7 @@ TEST(a_statement_ends_alike_however_its_text_arrives) {
         "SELECT ';', \"\\\";\", `;`, r'\\', 4/2-1 /* ; /* ; */ ; */ -- ;\n, 2*3; SELECT 2";
     size_t end = strstr(script, " SELECT 2") - script;
     for (size_t piece = 1; piece < sizeof script; piece++) {
-        ScriptScanner scanner = {0};
+        ScriptScanner scanner = {};
         size_t length = piece;
         while (!script_find_end(&scanner, script, length, false)) {
             assert_true(length < end);
@@ -185,10 +185,9 @@ TEST(a_statement_ends_alike_however_its_text_arrives) {
         }
         assert_int_equal(scanner.offset, end);
     }
-    ScriptScanner blank = {0};
+    ScriptScanner blank = {};
     assert_false(script_find_end(&blank, " -- a\n/* b */", 13, true));
     assert_false(blank.has_words);
-    (void)cx;
 }
 
 static char *repeated(Context *cx, const char *start, const char *part, size_t count) {
@@ -228,5 +227,5 @@ int main(void) {
         cmocka_unit_test(long_chains_make_shallow_trees),
         cmocka_unit_test(extreme_nesting_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -77,10 +77,10 @@ TEST(a_deep_plan_is_cut_into_pieces_with_the_shape_of_a_slide) {
     const char *dot = drawn(cx, "2-analyzed.dot", query);
     assert_contains(dot, "<B>A</B>");
     ProgramResult layout =
-        program_run(cx, (const char *[]){"dot", "-Tplain", NULL}, dot, strlen(dot));
-    char *rest = NULL;
+        program_run(cx, (const char *[]){"dot", "-Tplain", nullptr}, dot, strlen(dot));
+    char *rest = nullptr;
     double width = strtod(assert_status(layout, 0) + strlen("graph 1 "), &rest);
-    double height = strtod(rest, NULL);
+    double height = strtod(rest, nullptr);
     assert_true(width < 16 && height < 9); /* in inches */
 }
 
@@ -125,5 +125,5 @@ int main(void) {
         cmocka_unit_test(a_long_list_of_operands_shares_a_box),
         cmocka_unit_test(many_branches_share_a_box),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -21,7 +21,7 @@ static double estimated_rows(Context *cx, planlab_session *session, const char *
 static void assert_estimate_within(Context *cx, planlab_session *session, double factor,
                                    const char *query) {
     const char *count = string_format(cx, "SELECT count(*) FROM (%s)", query);
-    double actual = strtod(sql_rows(cx, session, count), NULL);
+    double actual = strtod(sql_rows(cx, session, count), nullptr);
     double estimate = estimated_rows(cx, session, query);
     if (estimate > actual * factor || estimate < actual / factor) {
         fail_msg("%s has %.0f rows, but is estimated at %.0f", query, actual, estimate);
@@ -207,5 +207,5 @@ int main(void) {
         cmocka_unit_test(a_large_misestimate_swaps_the_build_side),
         cmocka_unit_test(staging_keeps_a_condition_that_was_not_pushed_down),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -20,7 +20,7 @@ typedef struct Case {
 
 /* Numbers ids in the order they appear, so that a plan doesn't depend on how many were used up. */
 static void add_renumbered(Context *cx, Text *text, const char *plan) {
-    Map numbers = {0};
+    Map numbers = {};
     while (*plan) {
         text_add_char(text, *plan++);
         if (plan[-1] == '#' && isdigit((unsigned char)*plan)) {
@@ -35,7 +35,7 @@ static void add_renumbered(Context *cx, Text *text, const char *plan) {
 
 static void plan_case(Context *cx, void *argument) {
     Case *test = argument;
-    Journey journey = statement_journey(cx, statements_run_to_last(cx, test->script, &(size_t){0}));
+    Journey journey = statement_journey(cx, statements_run_to_last(cx, test->script, &(size_t){}));
     Node **plans[] = {&journey.parsed, &journey.analyzed, &journey.optimized, &journey.physical};
     for (Phase phase = PHASE_PARSED; phase < COUNT_OF(plans); phase++) {
         if (strcmp(phase_name(phase), test->phase) == 0) {
@@ -62,7 +62,7 @@ static void test_file(Context *cx, const char *path) {
                      text_make(cx)};
 
         Settings settings = session->session.settings;
-        assert_succeeded(session, api_call(session, NULL, plan_case, &test));
+        assert_succeeded(session, api_call(session, nullptr, plan_case, &test));
         session->session.settings = settings;
 
         const char *plan = text_string(&test.plan);

@@ -133,7 +133,7 @@ TEST(a_missing_spark_is_named) {
     planlab_output output = output_for_test(&text, PLANLAB_CSV);
     planlab_frame *frame = planlab_sql(session, "SELECT * FROM users");
     setenv("SPARK_HOME", scratch_folder(cx), true);
-    bool succeeded = planlab_run_on_spark(frame, NULL, &output);
+    bool succeeded = planlab_run_on_spark(frame, nullptr, &output);
     planlab_frame_free(frame);
     assert_false(succeeded);
     assert_contains(planlab_last_error(session)->message, "pip install pyspark");
@@ -149,5 +149,5 @@ int main(void) {
         cmocka_unit_test(hints_name_the_joins_that_the_planner_chose),
         cmocka_unit_test(a_missing_spark_is_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

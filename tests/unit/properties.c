@@ -6,7 +6,7 @@
 enum { MOST_IDS = 700 };
 
 static ColumnSet random_set(Context *cx, uint64_t *seed, bool *members) {
-    ColumnSet set = {0};
+    ColumnSet set = {};
     uint64_t start = random_below(seed, MOST_IDS);
     for (uint64_t count = random_below(seed, 8); count > 0; count--) {
         int64_t id = (int64_t)((start + random_below(seed, 200)) % MOST_IDS);
@@ -19,8 +19,8 @@ static ColumnSet random_set(Context *cx, uint64_t *seed, bool *members) {
 TEST(column_sets_agree_with_arrays) {
     uint64_t seed = 1;
     for (int trial = 0; trial < 500; trial++) {
-        bool in_a[MOST_IDS] = {0};
-        bool in_b[MOST_IDS] = {0};
+        bool in_a[MOST_IDS] = {};
+        bool in_b[MOST_IDS] = {};
         ColumnSet a = random_set(cx, &seed, in_a);
         ColumnSet b = random_set(cx, &seed, in_b);
         ColumnSet either = column_set_union(cx, a, b);
@@ -46,7 +46,7 @@ TEST(column_sets_agree_with_arrays) {
 }
 
 TEST(a_column_set_takes_no_room_for_the_ids_between_its_members) {
-    ColumnSet set = {0};
+    ColumnSet set = {};
     column_set_add(cx, &set, 1000000);
     column_set_add(cx, &set, 1);
     assert_int_equal(column_set_size(set), 2);
@@ -147,5 +147,5 @@ int main(void) {
         cmocka_unit_test(a_copy_renames_its_own_columns_but_not_outer_ones),
         cmocka_unit_test(references_to_different_ctes_are_not_equivalent),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

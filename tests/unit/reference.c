@@ -49,5 +49,5 @@ int main(void) {
         cmocka_unit_test(a_choice_among_right_answers_is_reported),
         cmocka_unit_test(a_correlated_subplan_is_refused_on_its_own),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -148,5 +148,5 @@ int main(void) {
         cmocka_unit_test(what_is_no_rule_file_is_refused),
         cmocka_unit_test(warnings_leave_the_file_usable),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

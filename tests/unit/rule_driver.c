@@ -27,10 +27,10 @@ SESSION_TEST(rules_go_where_they_are_placed) {
                        "rule First in Mine { Add(x, 0) => x }\n"
                        "rule Last in Mine { Add(x, 1) => x }\n"
                        "rule Plain { Add(x, 2) => x }\n",
-                       NULL);
+                       nullptr);
     rewriter_load_text(cx, "b.rules",
                        "rule Early before First { Add(x, 3) => x }\nrule Last { Add(x, 4) => x }",
-                       NULL);
+                       nullptr);
     assert_string_equal(rules_of(cx, "Mine"), "Early First Late Last ");
     assert_string_equal(rewriter_rule_named(cx, "Last")->rule->file, "b.rules");
     assert_memory_equal(rules_of(cx, "OperatorOptimization"), "Plain ", 6);
@@ -39,7 +39,7 @@ SESSION_TEST(rules_go_where_they_are_placed) {
     assert_string_equal(rules_of(cx, "Mine"), "Early First -Late Last ");
     assert_memory_equal(rules_of(cx, "OperatorOptimization"), "Plain -", 7);
 
-    rewriter_load_text(cx, "b.rules", "", NULL);
+    rewriter_load_text(cx, "b.rules", "", nullptr);
     assert_string_equal(rules_of(cx, "Mine"), "First -Late Last ");
 }
 
@@ -66,14 +66,14 @@ static const char walks[] =
     "rule Inner in Fix { Join(LeftOuter, on, l, r) => Join(Inner, on, l, r) }\n";
 
 SESSION_TEST(a_once_batch_tries_each_rule_once_at_each_node) {
-    rewriter_load_text(cx, "walks.rules", walks, NULL);
+    rewriter_load_text(cx, "walks.rules", walks, nullptr);
     assert_contains(rewritten(cx, "Up", "SELECT id - id AS r FROM range(1)"), "[(-id + id) AS r]");
     assert_contains(rewritten(cx, "Down", "SELECT id - id AS r FROM range(1)"),
                     "[(id + (id * -1)) AS r]");
 }
 
 SESSION_TEST(a_fixpoint_reaches_subqueries_and_follows_the_inputs) {
-    rewriter_load_text(cx, "walks.rules", walks, NULL);
+    rewriter_load_text(cx, "walks.rules", walks, nullptr);
     for (int i = 0; i < 2; i++) {
         const char *batch = i ? "Again" : "Fix";
         assert_contains(
@@ -87,7 +87,7 @@ SESSION_TEST(a_fixpoint_reaches_subqueries_and_follows_the_inputs) {
 }
 
 SESSION_TEST(one_expression_can_mean_two_things_under_two_operators) {
-    rewriter_load_text(cx, "walks.rules", walks, NULL);
+    rewriter_load_text(cx, "walks.rules", walks, nullptr);
     Node *left = analyzed_plan(cx, "SELECT id FROM range(1)");
     Node *right = analyzed_plan(cx, "SELECT id FROM range(1)");
     Node *test = make_not(cx, make_is_null(cx, plan_output(cx, left).items[0]));
@@ -104,7 +104,7 @@ SESSION_TEST(one_expression_can_mean_two_things_under_two_operators) {
 }
 
 SESSION_TEST(a_shared_expression_is_rewritten_once) {
-    rewriter_load_text(cx, "walks.rules", walks, NULL);
+    rewriter_load_text(cx, "walks.rules", walks, nullptr);
     Node *input = analyzed_plan(cx, "SELECT id FROM range(1)");
     Node *shared = make_is_null(cx, plan_output(cx, input).items[0]);
     for (int i = 0; i < 14; i++) {
@@ -117,7 +117,7 @@ SESSION_TEST(a_shared_expression_is_rewritten_once) {
 }
 
 SESSION_TEST(the_trace_has_whole_plans_and_bindings) {
-    rewriter_load_text(cx, "walks.rules", walks, NULL);
+    rewriter_load_text(cx, "walks.rules", walks, nullptr);
     Node *plan = analyzed_plan(
         cx, "SELECT NOT NOT id > 1L, NOT NOT id > 2L FROM range(1) WHERE NOT NOT id > 3L");
     Trace *trace = cx->trace = NEW(cx, Trace);
@@ -140,7 +140,7 @@ SESSION_TEST(a_rewritten_leaf_keeps_its_hint) {
     rewriter_load_text(cx, "my.rules",
                        "batch B in optimized once top_down\nrule R in B { Limit(0, r @ Range) => "
                        "Empty(output(r)) }",
-                       NULL);
+                       nullptr);
     Node *range = make_range(cx, make_column(cx, 1, "id", type_of(TYPE_BIGINT)), 0, 1, 1);
     Node *result =
         rewrite_batch(cx, "B", make_limit(cx, 0, node_with_hint(cx, range, (Hint){HINT_MERGE, 1})));
@@ -318,5 +318,5 @@ int main(void) {
         cmocka_unit_test(an_invalid_result_names_its_rule),
         cmocka_unit_test(an_operator_that_could_not_run_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

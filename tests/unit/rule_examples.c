@@ -26,12 +26,12 @@ static void check_rules(Context *cx, void *argument) {
 TEST(examples_and_nevers_hold) {
     planlab_session *session = session_for_test(cx);
     Text faults = text_make(cx);
-    assert_succeeded(session, api_call(session, NULL, check_rules, &faults));
+    assert_succeeded(session, api_call(session, nullptr, check_rules, &faults));
     fputs(text_string(&faults), stderr);
     assert_int_equal(faults.length, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(examples_and_nevers_hold)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

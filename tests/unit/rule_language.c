@@ -22,19 +22,18 @@ typedef struct Case {
 
 /* A rule whose result carries the text of a value. */
 #define SHOWS(value) " => Alias(0, show(" value "), 0)"
-#define VALUE(expression, expected)                                                                \
-    { "Column" SHOWS(expression), "i", expected }
+#define VALUE(expression, expected) {"Column" SHOWS(expression), "i", expected}
 
 static const Case values[] = {
     VALUE("(1 + 2 * 3 - 4, 7 / 2, -7 % 3, 7 / 2.0, abs(-2), -(1.5))", "(3, 3, -1, 3.5, 2, -1.5)"),
     VALUE("(min(1, 2), max(1, 2.5), min([3, 1]), max([1.5, 2]), sum([1, 2]))",
           "(1, 2.5, 1, 2.0, 3)"),
     VALUE("(factorial(20), len(\"replaced\"), count([1, 0, 2]))", "(2432902008176640000, -1, 2)"),
-    VALUE("factorial(21)", NULL),
-    VALUE("9223372036854775807 + 1", NULL),
-    VALUE("-9223372036854775808 / -1", NULL),
-    VALUE("1 / 0", NULL),
-    VALUE("max(drop([1], 1))", NULL),
+    VALUE("factorial(21)", nullptr),
+    VALUE("9223372036854775807 + 1", nullptr),
+    VALUE("-9223372036854775808 / -1", nullptr),
+    VALUE("1 / 0", nullptr),
+    VALUE("max(drop([1], 1))", nullptr),
     VALUE("false and 1 / 0 == 1 or 2 > 1", "true"),
     VALUE("([1, 2, 1, 3] - [1], [1] + [] + [2.5], distinct([1, 2, 1]))",
           "([2, 3], [1.0, 2.5], [1, 2])"),
@@ -64,21 +63,21 @@ static const Case values[] = {
 
 static const Case patterns[] = {
     {"Add(x, x) => x", "i + i", "i"},
-    {"Add(x, x) => x", "i + j", NULL},
+    {"Add(x, x) => x", "i + j", nullptr},
     {"Add(x, 1) => x", "1 + i", "i"},
-    {"Subtract(x, 1) => x", "1 - i", NULL},
-    {"Arithmetic(x, 1) => x", "1 + i", NULL},
+    {"Subtract(x, 1) => x", "1 - i", nullptr},
+    {"Arithmetic(x, 1) => x", "1 + i", nullptr},
     {"Add(a, _) when a is Column(_, \"j\", _) => a", "i + j", "j"},
     {"And(p, Or(p, _)) => p", "(j > 0 OR b) AND b", "b"},
     {"Add(a, b) => Add(a, b)", "i + j", "(j + i)"},
-    {"Subtract(a, b) => Subtract(a, b)", "i - j", NULL},
+    {"Subtract(a, b) => Subtract(a, b)", "i - j", nullptr},
     {"Add(x, 0) | Subtract(x, 0) | UnaryMinus(UnaryMinus(x)) => x", "- -i", "i"},
     {"Subtract(x, _) | Subtract(_, x) when x is Literal => x", "i - 4", "4"},
     {"Multiply(x, 2) => x", "f * 2D", "f"},
     {"Multiply(x, 1.5) => x", "d * 1.50", "d"},
-    {"Multiply(x, 1.5) => x", "d * 1.51", NULL},
+    {"Multiply(x, 1.5) => x", "d * 1.51", nullptr},
     {"Call(\"upper\", [\"a\"]) => Call(\"lower\", [\"B\"])", "upper('a')", "lower(B)"},
-    {"Call(f, _) when f in [\"lower\", \"trim\"] => null", "upper(s)", NULL},
+    {"Call(f, _) when f in [\"lower\", \"trim\"] => null", "upper(s)", nullptr},
     {"Cast(x, \"bigint\") when type(x) == \"int\" => x", "cast(i AS bigint)", "i"},
     {"Coalesce([...head, x, ..., x, ...]) => Coalesce(head + x)", "coalesce(j, i, 3, i)",
      "coalesce(j, i)"},
@@ -104,13 +103,13 @@ static const Case patterns[] = {
 
 static const Case constants[] = {
     {"Column => 1", "d", "1.00"},
-    {"Column => 10", "d", NULL},
+    {"Column => 10", "d", nullptr},
     {"Column => 127", "t", "127"},
-    {"Column => 128", "t", NULL},
-    {"Column => 0.5", "i", NULL},
-    {"Column => 1", "s", NULL},
-    {"Column => true", "i", NULL},
-    {"Column => 9007199254740993", "f", NULL},
+    {"Column => 128", "t", nullptr},
+    {"Column => 0.5", "i", nullptr},
+    {"Column => 1", "s", nullptr},
+    {"Column => true", "i", nullptr},
+    {"Column => 9007199254740993", "f", nullptr},
     {"x @ Column => if x == 0 then x else If(true, 1, 2)", "f", "if (true) 1.0 else 2.0"},
     {"x @ Column" TYPED("Multiply(2, x)"), "t", "[tinyint]"},
     {"x @ Column" TYPED("If(null, null, x)"), "f", "[boolean, double]"},
@@ -129,7 +128,7 @@ static const char *outcome(Context *cx, const char *rule, const char *subject) {
             cx, "SELECT %s AS r FROM VALUES (1, 2, 3Y, 4D, 1.25, true, 's') t(i, j, t, f, d, b, s)",
             subject));
     Node *expression = plan->project.exprs.items[0]->alias.child;
-    Node *result = rule_apply(cx, rewriter_rule_named(cx, rule)->rule, expression, plan, NULL);
+    Node *result = rule_apply(cx, rewriter_rule_named(cx, rule)->rule, expression, plan, nullptr);
     return !result                      ? "no firing"
            : result->kind == NODE_ALIAS ? result->alias.name
                                         : text_without_ids(cx, result);
@@ -141,7 +140,7 @@ static void check_cases(Context *cx, const Case *cases, size_t count) {
     for (size_t i = 0; i < count; i++) {
         text_format(&source, "rule Case%zu { %s }\n", i, cases[i].body);
     }
-    rewriter_load_text(cx, "cases.rules", text_string(&source), NULL);
+    rewriter_load_text(cx, "cases.rules", text_string(&source), nullptr);
     int failures = 0;
     for (size_t i = 0; i < count; i++) {
         const char *found = outcome(cx, string_format(cx, "Case%zu", i), cases[i].subject);
@@ -197,7 +196,7 @@ static void check_hard_rule(Context *cx, const char *rule, const char *sql, cons
 }
 
 SESSION_TEST(the_hard_rules_fit_the_language) {
-    rewriter_load_file(cx, "tests/rules/hard.rules", NULL);
+    rewriter_load_file(cx, "tests/rules/hard.rules", nullptr);
     check_hard_rule(
         cx, "AggregateLeftSideFirst",
         "SELECT g, sum(v), max(v) FROM VALUES (1, 10), (1, 20), (2, 5), (NULL, 7) a(k, v) "
@@ -218,5 +217,5 @@ int main(void) {
         cmocka_unit_test(a_rule_raises_its_own_errors),
         cmocka_unit_test(the_hard_rules_fit_the_language),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

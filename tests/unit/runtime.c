@@ -76,7 +76,7 @@ static Vector random_column(Context *cx, uint64_t *seed, Shape shape, size_t cou
     for (size_t i = 0; i < (shape.coded ? shape.distinct : count); i++) {
         vector_set(&column, i, nth_value(cx, shape, shape.coded ? i : codes[i]));
     }
-    column.nulls = shape.nullable ? nulls : NULL;
+    column.nulls = shape.nullable ? nulls : nullptr;
     if (shape.coded) {
         column.encoding = ENCODING_DICTIONARY;
         column.codes = codes;
@@ -210,7 +210,7 @@ static void check_join(Context *cx, Trial *trial) {
     JoinTable *table = join_table_create(cx, keys, false);
     bool *found = as_flags(cx, join_table_find(table, probe.columns, all, first, out));
     const RowId *chains = join_table_chains(table);
-    const ChainLists *lists = chains ? chain_lists_create(cx, chains, build->count) : NULL;
+    const ChainLists *lists = chains ? chain_lists_create(cx, chains, build->count) : nullptr;
     RowId *order = ascending_order(cx, build);
     for (size_t row = 0; row < probe.count; row++) {
         bool can_match = true;
@@ -260,8 +260,7 @@ typedef struct Tally {
     int64_t rows, sample;
 } Tally;
 
-static void add_tallies(Context *cx, const void *argument, char *into, const char *from) {
-    (void)cx, (void)argument;
+static void add_tallies(Context *, const void *, char *into, const char *from) {
     ((Tally *)into)->rows += ((const Tally *)from)->rows;
 }
 
@@ -289,7 +288,7 @@ static void check_groups(Context *cx, Trial *trial) {
         tables[t] = group_table_create(cx, arena_child(cx, cx->arena), &layout, false);
     }
     fill_tables(cx, trial, tables, COUNT_OF(tables));
-    group_tables_merge(cx, tables, COUNT_OF(tables), add_tallies, NULL);
+    group_tables_merge(cx, tables, COUNT_OF(tables), add_tallies, nullptr);
 
     int64_t *sizes = NEW_ARRAY(cx, int64_t, rows->count); /* of each row's group */
     RowId *order = ascending_order(cx, rows);
@@ -302,7 +301,7 @@ static void check_groups(Context *cx, Trial *trial) {
             sizes[order[start]] = size;
         }
     }
-    VectorBuffer buffers[MOST_KEYS] = {0};
+    VectorBuffer buffers[MOST_KEYS] = {};
     Rows keys = {.columns = NEW_ARRAY(cx, Vector, MOST_KEYS), .column_count = rows->column_count};
     RowIndex out[BATCH_ROWS];
     for (size_t t = 0; t < COUNT_OF(tables); t++) {
@@ -327,7 +326,7 @@ TEST(merged_tables_hold_each_key_once_with_all_its_rows) { run_trials(cx, 4000, 
 /* ---- Kept rows ---- */
 
 static void check_pieces(Context *cx, Trial *trial) {
-    ARRAY(Rows) pieces = {0};
+    ARRAY(Rows) pieces = {};
     RowIndex even[BATCH_ROWS / 2];
     for (size_t i = 0; i < COUNT_OF(even); i++) {
         even[i] = (RowIndex)(2 * i);
@@ -337,7 +336,7 @@ static void check_pieces(Context *cx, Trial *trial) {
         rows_view(&trial->rows, start, trial->rows.count, &batch);
         batch.selection = (Selection){even, (batch.selection.count + 1) / 2};
         batch.columns[0].stable = false;
-        PUSH(cx, pieces, rows_copy(cx, cx->arena, cx->arena, true, &batch, NULL));
+        PUSH(cx, pieces, rows_copy(cx, cx->arena, cx->arena, true, &batch, nullptr));
     }
     Rows joined = pieces.count ? rows_concatenate(cx, pieces.items, pieces.count) : trial->rows;
     assert_int_equal(joined.count, (trial->rows.count + 1) / 2);
@@ -356,5 +355,5 @@ int main(void) {
         cmocka_unit_test(merged_tables_hold_each_key_once_with_all_its_rows),
         cmocka_unit_test(pieces_join_into_the_selected_rows),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -128,5 +128,5 @@ int main(void) {
         cmocka_unit_test(a_refused_setting_leaves_the_old_value),
         cmocka_unit_test(files_are_never_written),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -46,13 +46,13 @@ static void assert_fits(planlab_walk *walk, const planlab_step *steps, size_t co
         }
         assert_null(strchr(text_string(&text), '\033'));
     }
-    assert_false(planlab_walk_show(walk, count, PLANLAB_CHANGE, 80, &(planlab_output){0}));
+    assert_false(planlab_walk_show(walk, count, PLANLAB_CHANGE, 80, &(planlab_output){}));
     visit->last_title = string_copy(visit->cx, steps[count - 1].title);
 }
 
 TEST(each_view_fits_its_width) {
     assert_true(
-        walk_query(cx, &(Visit){0}, NULL,
+        walk_query(cx, &(Visit){}, nullptr,
                    "SELECT name AS "
                    "`名前名前名前名前名前名前名前名前名前名前名前名前名前名前名前名前名前名前`, "
                    "'\033[2J', *, age + (1 + 2) FROM users u JOIN orders USING (user_id) "
@@ -61,8 +61,8 @@ TEST(each_view_fits_its_width) {
 }
 
 TEST(a_failed_query_is_walked_up_to_its_error) {
-    Visit visit = {0};
-    assert_false(walk_query(cx, &visit, NULL, "SELECT nmae FROM users", assert_fits));
+    Visit visit = {};
+    assert_false(walk_query(cx, &visit, nullptr, "SELECT nmae FROM users", assert_fits));
     assert_string_equal(visit.last_title, "Error");
 }
 
@@ -112,20 +112,20 @@ static void assert_rows(planlab_walk *walk, const planlab_step *steps, size_t co
 
 TEST(the_root_yields_the_same_rows_at_each_step) {
     const char *const spark[] = {"planlab.costModel", "spark",
-                                 "spark.sql.autoBroadcastJoinThreshold", "-1", NULL};
+                                 "spark.sql.autoBroadcastJoinThreshold", "-1", nullptr};
     const struct {
         const char *const *settings;
         const char *query, *answer;
     } cases[] = {
-        {NULL,
+        {nullptr,
          "SELECT count(*) FROM range(9) a WHERE id > (SELECT count(*) FROM range(4) WHERE id < "
          "a.id)",
          "4\n"},
-        {NULL,
+        {nullptr,
          "WITH t AS (SELECT id % 3 AS k, sum(id) AS s FROM range(9) GROUP BY 1), "
          "u AS (SELECT * FROM t WHERE k > 0) SELECT sum(a.s + b.s + c.s) FROM u a, u b, t c",
          "468\n"},
-        {NULL, "SELECT id FROM range(1000000000000) WHERE true AND id > 2", "3\n4\n5\n6\n7\n"},
+        {nullptr, "SELECT id FROM range(1000000000000) WHERE true AND id > 2", "3\n4\n5\n6\n7\n"},
         {spark,
          "SELECT count(*), avg(a.id), count(DISTINCT b.id) FROM range(6) a JOIN range(6) b ON a.id "
          "= b.id",
@@ -156,7 +156,7 @@ static Screen start_stepper(Context *cx, const char *query) {
             dup2(screen.slave, stream);
         }
         setenv("TERM", "xterm", 1);
-        execl(program, program, "step", query, NULL);
+        execl(program, program, "step", query, nullptr);
         _exit(127);
     }
     return screen;
@@ -221,5 +221,5 @@ int main(void) {
         cmocka_unit_test(keys_move_through_steps_and_panes),
         cmocka_unit_test(an_interrupt_ends_a_long_run_and_a_kill_restores_the_terminal),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -67,7 +67,7 @@ static const Table *appended(Context *cx, const Table *table, size_t first, size
     }
     TableWriter *writer = writer_begin(cx, table);
     for (; first < end; first += BATCH_ROWS) {
-        Batch batch = {vectors, WIDTH, {NULL, MIN(end - first, (size_t)BATCH_ROWS)}};
+        Batch batch = {vectors, WIDTH, {nullptr, MIN(end - first, (size_t)BATCH_ROWS)}};
         for (size_t i = 0; i < batch.selection.count * WIDTH; i++) {
             vector_set(&vectors[i % WIDTH], i / WIDTH, cell(cx, i % WIDTH, first + i / WIDTH));
         }
@@ -77,7 +77,7 @@ static const Table *appended(Context *cx, const Table *table, size_t first, size
 }
 
 static const Table *table_of(Context *cx, size_t rows) {
-    return appended(cx, table_create(cx, NULL, "t", columns, WIDTH), 0, rows);
+    return appended(cx, table_create(cx, nullptr, "t", columns, WIDTH), 0, rows);
 }
 
 static Value *all_cells(Context *cx, size_t rows) {
@@ -93,8 +93,7 @@ typedef struct Row {
     const Value *cells;
 } Row;
 
-static Value read_cell(Context *cx, void *argument, Node *column) {
-    (void)cx;
+static Value read_cell(Context *, void *argument, Node *column) {
     const Row *row = argument;
     return row->cells[column->column.id - row->columns.items[0]->column.id];
 }
@@ -115,7 +114,7 @@ static void check_scan(Context *cx, const ScanRequest *request, const Value *cel
     size_t next = 0;
     for (size_t morsel = 0; morsel < scan_morsel_count(scan); morsel++) {
         ScanCursor *cursor = scan_seek_own(cx, scan, morsel);
-        for (const Batch *batch = NULL; (batch = scan_next(cx, cursor));) {
+        for (const Batch *batch = nullptr; (batch = scan_next(cx, cursor));) {
             for (size_t i = 0; i < batch->selection.count; i++, next++) {
                 while (next < rows && !passes(cx, request, cells + next * WIDTH)) {
                     next++;
@@ -172,7 +171,7 @@ TEST(filters_keep_the_rows_that_evaluation_keeps) {
     check_scan(cx, &request, cells, ROWS);
     uint64_t seed = 4;
     for (int trial = 0; trial < 60; trial++) {
-        NodeBuilder filters = {0};
+        NodeBuilder filters = {};
         for (int i = 0; i <= trial % 3; i++) {
             PUSH(cx, filters, random_filter(cx, &seed, request.columns));
         }
@@ -205,7 +204,7 @@ TEST(key_filters_keep_the_rows_with_those_keys) {
         ScanRequest request = request_for(cx, table);
         Vector keys = vector_create(cx, columns[c].type);
         keys.nulls = NEW_ARRAY(cx, uint8_t, BATCH_ROWS);
-        NodeBuilder literals = {0};
+        NodeBuilder literals = {};
         while (literals.count < 2 + trial / 4) {
             Value key = cells[random_below(&seed, c == WIDE ? 16384 : ROWS) * WIDTH + c];
             if (!key.is_null) {
@@ -226,12 +225,12 @@ TEST(key_filters_keep_the_rows_with_those_keys) {
 
 TEST(keys_are_found_in_any_vector_as_by_the_plain_filter) {
     uint64_t seed = 8;
-    KeyMemo memo = {0};
+    KeyMemo memo = {};
     for (uint64_t trial = 1; trial <= 300; trial++) {
         Vector vector = vector_create(cx, type_of(trial % 2 ? TYPE_INT : TYPE_BIGINT));
         uint32_t codes[BATCH_ROWS];
         RowIndex rows[BATCH_ROWS];
-        Selection selection = {trial % 5 ? rows : NULL, 0};
+        Selection selection = {trial % 5 ? rows : nullptr, 0};
         vector.nulls = NEW_ARRAY(cx, uint8_t, BATCH_ROWS);
         for (size_t row = 0, end = BATCH_ROWS - random_below(&seed, 100); row < end; row++) {
             int64_t far = row > 100 && row % 3 == 0 && trial % 2 == 0 ? INT64_C(1) << 32 : 0;
@@ -300,7 +299,7 @@ TEST(an_index_finds_the_rows_that_a_search_finds) {
     const Value *cells = all_cells(cx, INDEXED_ROWS);
     const Table *plain = table_of(cx, INDEXED_ROWS);
     uint64_t seed = 6;
-    VectorBuffer buffer = {0};
+    VectorBuffer buffer = {};
     for (size_t c = 0; c < WIDTH; c++) {
         size_t key[2] = {c, c == TINY ? LABEL : TINY};
         const Table *table =
@@ -375,7 +374,7 @@ TEST(each_column_of_a_wide_file_has_its_own_statistics) {
             assert_int_equal(statistics->max.integer, column + column % LENGTH);
             assert_int_equal(vector_get(column_sample(cx, table, column), 0).integer, column);
         }
-        table_analyze(cx, table, (StringList){0});
+        table_analyze(cx, table, (StringList){});
     }
 }
 
@@ -386,15 +385,17 @@ TEST(folders_give_columns_and_are_pruned) {
     scratch_file(cx, folder, "day=2022-01-03/tag=c/empty.csv", "");
     scratch_file(cx, folder, "_SUCCESS", "");
     scratch_file(cx, folder, "README.md", "not data");
-    const Table *table = table_at(cx, folder, NULL);
+    const Table *table = table_at(cx, folder, nullptr);
     assert_string_equal(columns_text(cx, table), "x:double y:int day:date tag:string");
     assert_string_equal(rows_text(cx, table), "1.0|null|2022-01-02|a/b\n2.5|7|2022-01-03|null\n");
     assert_string_equal(rows_text(cx, table_load(cx, table)), rows_text(cx, table));
-    assert_ptr_equal(table_at(cx, folder, NULL), table);
-    assert_string_equal(rows_text(cx, table_at(cx, string_format(cx, "%s/day=*2", folder), NULL)),
-                        "1|null|2022-01-02|a/b\n");
+    assert_ptr_equal(table_at(cx, folder, nullptr), table);
+    assert_string_equal(
+        rows_text(cx, table_at(cx, string_format(cx, "%s/day=*2", folder), nullptr)),
+        "1|null|2022-01-02|a/b\n");
     const char *overlapping = string_format(cx, "%s/{day=*2,*-02}", folder);
-    assert_string_equal(rows_text(cx, table_at(cx, overlapping, NULL)), "1|null|2022-01-02|a/b\n");
+    assert_string_equal(rows_text(cx, table_at(cx, overlapping, nullptr)),
+                        "1|null|2022-01-02|a/b\n");
 
     ScanRequest request = request_for(cx, table);
     request.partition_filters = NODES(cx, make_is_null(cx, request.columns.items[3]));
@@ -408,8 +409,8 @@ TEST(folders_give_columns_and_are_pruned) {
 }
 
 static const Table *found(Context *cx, StringList name) {
-    CatalogEntry entry = {0};
-    return catalog_find(cx, name, &entry) ? entry.table : NULL;
+    CatalogEntry entry = {};
+    return catalog_find(cx, name, &entry) ? entry.table : nullptr;
 }
 
 static void drop_database(Context *cx, void *name) {
@@ -421,11 +422,11 @@ TEST(names_resolve_in_order_and_tables_outlive_their_names) {
     scratch_file(cx, folder, "T.csv", "n\n1\n");
     cx->catalog = catalog_create(cx);
     catalog_set_samples(cx, folder);
-    catalog_cache(cx, NAME("t"), NULL);
+    catalog_cache(cx, NAME("t"), nullptr);
     assert_true(found(cx, NAME("t"))->in_memory);
     scratch_file(cx, folder, "T.csv", "n\n1\n22\n");
     assert_string_equal(rows_text(cx, found(cx, NAME("t"))), "1\n");
-    catalog_cache(cx, NAME("t"), NULL);
+    catalog_cache(cx, NAME("t"), nullptr);
     assert_true(found(cx, NAME("t"))->in_memory);
     assert_string_equal(rows_text(cx, found(cx, NAME("t"))), "1\n22\n");
 
@@ -459,5 +460,5 @@ int main(void) {
         cmocka_unit_test(folders_give_columns_and_are_pruned),
         cmocka_unit_test(names_resolve_in_order_and_tables_outlive_their_names),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -49,5 +49,5 @@ int main(void) {
         cmocka_unit_test(a_setting_and_a_date_make_a_grid),
         cmocka_unit_test(mistakes_are_named),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

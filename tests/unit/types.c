@@ -30,11 +30,11 @@ static double random_double(uint64_t *seed) {
 
 static void check_shortest(Context *cx, double real, bool single) {
     const char *text = shown(cx, type_of(single ? TYPE_FLOAT : TYPE_DOUBLE), value_real(real));
-    assert_true((single ? strtof(text, NULL) : strtod(text, NULL)) == real);
+    assert_true((single ? strtof(text, nullptr) : strtod(text, nullptr)) == real);
     int count = decimal_digit_count(decimal_shortest(real, single).digits);
     if (count > 2) {
         const char *shorter = string_format(cx, "%.*e", count - 2, real);
-        assert_true((single ? strtof(shorter, NULL) : strtod(shorter, NULL)) != real);
+        assert_true((single ? strtof(shorter, nullptr) : strtod(shorter, nullptr)) != real);
     }
 }
 
@@ -57,14 +57,13 @@ TEST(reals_parse_to_the_nearest) {
         const char *text = string_format(cx, i % 2 ? "%.*e" : "%.*f", digits, random_double(&seed));
         Value value;
         assert_int_equal(parse_value(text, strlen(text), type_of(TYPE_DOUBLE), &value), PARSED);
-        assert_true(value.real == strtod(text, NULL));
+        assert_true(value.real == strtod(text, nullptr));
         assert_int_equal(parse_value(text, strlen(text), type_of(TYPE_FLOAT), &value), PARSED);
-        assert_true(value.real == strtof(text, NULL));
+        assert_true(value.real == strtof(text, nullptr));
     }
 }
 
 TEST(remainders_of_reals_are_those_of_the_c_library) {
-    (void)cx;
     static const double edges[] = {0.0, -0.0, 0.1, 1, 3, 0x1p53, 0x1p-1074, INFINITY, NAN};
     uint64_t seed = 7;
     for (int i = 0; i < 50000; i++) {
@@ -130,7 +129,7 @@ TEST(decimal_arithmetic_is_exact_and_fails_only_where_it_says) {
     uint64_t seed = 3;
     mpq_t exact;
     mpq_t other;
-    mpq_inits(exact, other, NULL);
+    mpq_inits(exact, other, nullptr);
     for (int i = 0; i < 30000; i++) {
         ArithmeticOperator operation = operations[i % COUNT_OF(operations)];
         Type left;
@@ -153,7 +152,7 @@ TEST(decimal_arithmetic_is_exact_and_fails_only_where_it_says) {
             assert_true(arithmetic_can_fail(operation, left, right, &(Value){.decimal = b.digits}));
         }
     }
-    mpq_clears(exact, other, NULL);
+    mpq_clears(exact, other, nullptr);
 }
 
 TEST(decimal_casts_keep_what_they_promise) {
@@ -191,7 +190,7 @@ TEST(the_calendar_agrees_with_the_c_library) {
         char week[8];
         int32_t week_year = 0;
         strftime(week, sizeof week, "%V", &fields);
-        assert_int_equal(date_week_of_year(date, &week_year), strtol(week, NULL, 10));
+        assert_int_equal(date_week_of_year(date, &week_year), strtol(week, nullptr, 10));
 
         const char *text = shown(cx, type_of(TYPE_DATE), value_integer(date));
         int32_t parsed = 0;
@@ -200,7 +199,6 @@ TEST(the_calendar_agrees_with_the_c_library) {
 }
 
 TEST(a_date_with_any_wrong_byte_is_refused) {
-    (void)cx;
     for (size_t at = 1; at < 9; at++) {
         for (int byte = 0; byte < 256; byte++) {
             char text[] = "2020-01-01";
@@ -227,7 +225,7 @@ TEST(literals_show_their_type) {
         {type_of(TYPE_FLOAT), value_real(NAN), "CAST('NaN' AS FLOAT)"},
         {type_of(TYPE_STRING), value_string(string_view("a'\\\n", 4)), "'a\\'\\\\\\u000A'"},
         {type_of(TYPE_DATE), value_integer(0), "DATE '1970-01-01'"},
-        {type_array_of(type_of(TYPE_INT)), value_array(NULL, 0), "CAST(array() AS ARRAY<INT>)"},
+        {type_array_of(type_of(TYPE_INT)), value_array(nullptr, 0), "CAST(array() AS ARRAY<INT>)"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Text text = text_make(cx);
@@ -247,5 +245,5 @@ int main(void) {
         cmocka_unit_test(a_date_with_any_wrong_byte_is_refused),
         cmocka_unit_test(literals_show_their_type),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

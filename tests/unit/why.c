@@ -83,5 +83,5 @@ int main(void) {
         cmocka_unit_test(json_has_the_test_and_the_bindings),
         cmocka_unit_test(an_unknown_rule_gets_a_suggestion),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

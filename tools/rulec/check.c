@@ -9,7 +9,7 @@ static Declaration *resolve_name(Compiler *compiler, Name name, const char *what
                                  DeclarationList among) {
     Declaration *found = find_declaration(among, name.text);
     if (!found) {
-        Candidates names = {0};
+        Candidates names = {};
         add_names(compiler, &names, among);
         report_unknown(compiler, name.span, what, name.text, names);
     }
@@ -33,7 +33,7 @@ static const char *batch_of(const Compiler *compiler, const Declaration *rule) {
         if (rule->is_strategy || rule->home.text) {
             return rule->is_strategy ? "Strategies" : rule->home.text;
         }
-        rule = rule->anchor.text ? find_declaration(compiler->rules, rule->anchor.text) : NULL;
+        rule = rule->anchor.text ? find_declaration(compiler->rules, rule->anchor.text) : nullptr;
     }
     return default_batch;
 }
@@ -42,12 +42,12 @@ static const char *batch_of(const Compiler *compiler, const Declaration *rule) {
 static const Declaration *check_anchor(Compiler *compiler, const Declaration *declaration,
                                        const char *what, DeclarationList among) {
     if (!declaration->anchor.text) {
-        return NULL;
+        return nullptr;
     }
     const Declaration *anchor = resolve_name(compiler, declaration->anchor, what, among);
     const Declaration *next = anchor;
     for (size_t hops = 0; next && next != declaration && hops < among.count; hops++) {
-        next = next->anchor.text ? find_declaration(among, next->anchor.text) : NULL;
+        next = next->anchor.text ? find_declaration(among, next->anchor.text) : nullptr;
     }
     if (next == declaration) {
         report_error(compiler, declaration->anchor.span,
@@ -75,7 +75,7 @@ static void check_placement(Compiler *compiler, Declaration *rule) {
 
 static void check_batch(Compiler *compiler, Declaration *batch) {
     static const char *const phases[] = {"analyzed", "optimized", "physical"};
-    Candidates names = {0};
+    Candidates names = {};
     bool is_known = false;
     for (size_t i = 0; i < COUNT_OF(phases); i++) {
         is_known |= same(batch->home.text, phases[i]);

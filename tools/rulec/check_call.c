@@ -11,7 +11,7 @@
  *   !  no result
  * A name that isn't a word is for an operator. */
 static const Builtin builtins[] = {
-    {"len", "A", 'i', "(int64_t)$0.count", NULL},
+    {"len", "A", 'i', "(int64_t)$0.count", nullptr},
     {"list + list", "AA", 'U', "AS($R, list_concat(cx, $s, @0, @1))", "nodes_concat(cx, $0, $1)"},
     {"list - list", "AA", 'A', "AS($R, list_filter(cx, $s, @0, @1, false))",
      "nodes_remove(cx, $0, $1)"},
@@ -22,32 +22,32 @@ static const Builtin builtins[] = {
     {"item in list", "aA", 'b', "(list_find($s, @1, &0) >= 0)", "nodes_contain($1, $0)"},
     {"index_of", "Aa", 'i', "list_find($s, @0, &1)", "nodes_find($0, $1)"},
     {"distinct", "A", 'A', "AS($R, list_distinct(cx, $s, @0))", "nodes_distinct(cx, $0)"},
-    {"reverse", "A", 'A', "AS($R, list_reverse(cx, $s, @0))", NULL},
-    {"take", "Ai", 'A', "AS($R, list_slice($s, @0, 0, $1))", NULL},
-    {"drop", "Ai", 'A', "AS($R, list_slice($s, @0, $1, INT64_MAX))", NULL},
-    {"at", "Ai", 'a', "(*($R *)list_at(cx, $s, @0, $1))", NULL},
-    {"concat", "M", 'A', "AS($R, list_flatten(cx, $S, @0))", NULL},
-    {"zip", "AB", 'Z', "AS($R, list_zip(cx, $S, @0, @1))", NULL},
+    {"reverse", "A", 'A', "AS($R, list_reverse(cx, $s, @0))", nullptr},
+    {"take", "Ai", 'A', "AS($R, list_slice($s, @0, 0, $1))", nullptr},
+    {"drop", "Ai", 'A', "AS($R, list_slice($s, @0, $1, INT64_MAX))", nullptr},
+    {"at", "Ai", 'a', "(*($R *)list_at(cx, $s, @0, $1))", nullptr},
+    {"concat", "M", 'A', "AS($R, list_flatten(cx, $S, @0))", nullptr},
+    {"zip", "AB", 'Z', "AS($R, list_zip(cx, $S, @0, @1))", nullptr},
     {"sort_by", "AN", 'A', "AS($R, list_sort_by(cx, $s, @0, @1, FIELD_FLOAT))",
      "AS($R, list_sort_by(cx, $s, @0, @1, FIELD_INT))"},
-    {"range", "i", 'I', "list_range(cx, 0, $0)", NULL},
-    {"range", "ii", 'I', "list_range(cx, $0, $1)", NULL},
+    {"range", "i", 'I', "list_range(cx, 0, $0)", nullptr},
+    {"range", "ii", 'I', "list_range(cx, $0, $1)", nullptr},
     {"sum", "N", 'n', "list_fold_floats(cx, FOLD_SUM, @0)", "list_fold_ints(cx, FOLD_SUM, $0)"},
     {"min", "N", 'n', "list_fold_floats(cx, FOLD_MIN, @0)", "list_fold_ints(cx, FOLD_MIN, $0)"},
     {"max", "N", 'n', "list_fold_floats(cx, FOLD_MAX, @0)", "list_fold_ints(cx, FOLD_MAX, $0)"},
-    {"min", "nn", 'n', "MIN($0, $1)", NULL},
-    {"max", "nn", 'n', "MAX($0, $1)", NULL},
+    {"min", "nn", 'n', "MIN($0, $1)", nullptr},
+    {"max", "nn", 'n', "MAX($0, $1)", nullptr},
     {"abs", "n", 'n', "__builtin_fabs($0)", "($0 < 0 ? rule_subtract(cx, 0, $0) : $0)"},
-    {"float", "f", 'f', "$0", NULL},
+    {"float", "f", 'f', "$0", nullptr},
     {"+", "nn", 'n', "($0 + $1)", "rule_add(cx, $0, $1)"},
     {"-", "nn", 'n', "($0 - $1)", "rule_subtract(cx, $0, $1)"},
     {"*", "nn", 'n', "($0 * $1)", "rule_multiply(cx, $0, $1)"},
     {"/", "nn", 'n', "($0 / $1)", "rule_divide(cx, $0, $1)"},
-    {"%", "ii", 'i', "rule_remainder(cx, $0, $1)", NULL},
-    {"string + string", "ss", 's', "string_format(cx, \"%s%s\", $0, $1)", NULL},
-    {"show", "x", 's', "rule_show(cx, $x, &0)", NULL},
-    {"error", "ss", '!', "rule_error(cx, $0, $1, NULL)", NULL},
-    {"error", "sso", '!', "rule_error(cx, $0, $1, $2)", NULL},
+    {"%", "ii", 'i', "rule_remainder(cx, $0, $1)", nullptr},
+    {"string + string", "ss", 's', "string_format(cx, \"%s%s\", $0, $1)", nullptr},
+    {"show", "x", 's', "rule_show(cx, $x, &0)", nullptr},
+    {"error", "ss", '!', "rule_error(cx, $0, $1, nullptr)", nullptr},
+    {"error", "sso", '!', "rule_error(cx, $0, $1, $2)", nullptr},
 };
 
 bool check_arity(Checker *checker, const Term *term, FieldList parameters) {
@@ -81,7 +81,7 @@ static bool is_number(const RuleType *type) {
 static bool check_parameter(Checker *checker, Term *argument, char letter) {
     static const char plain[] = "bifst";
     const RuleType *type = argument->type;
-    const char *wanted = NULL;
+    const char *wanted = nullptr;
     if (strchr(plain, letter)) {
         expect(checker, argument, basic_type((TypeForm)(strchr(plain, letter) - plain)));
     } else if (letter == 'o') {
@@ -106,13 +106,14 @@ static bool check_parameter(Checker *checker, Term *argument, char letter) {
 
 /* Gives the arguments that have this letter, and the items among them, one type. */
 static const RuleType *unify_letter(Checker *checker, Term *term, char letter) {
-    TermList group = {0};
+    TermList group = {};
     for (size_t i = 0; i < term->parts.count; i++) {
         Term *argument = term->parts.items[i];
         if (term->builtin->parameters[i] == letter) {
             PUSH(checker->cx, group, argument);
         } else if (letter == 'A' && term->builtin->parameters[i] == 'a') {
-            Term *list = term_make(checker->cx, TERM_LIST, argument->span, NULL, argument, NULL);
+            Term *list =
+                term_make(checker->cx, TERM_LIST, argument->span, nullptr, argument, nullptr);
             list->type = list_type(checker->cx, argument->type);
             PUSH(checker->cx, group, list);
         }
@@ -159,7 +160,7 @@ static const RuleType *builtin_result(Checker *checker, Term *term) {
 static void report_unknown_function(Checker *checker, const Term *call);
 
 const RuleType *apply_builtin(Checker *checker, Term *term, const char *name) {
-    const Builtin *named = NULL;
+    const Builtin *named = nullptr;
     for (const Builtin *builtin = builtins; builtin < builtins + COUNT_OF(builtins); builtin++) {
         if (same(builtin->name, name)) {
             named = builtin;
@@ -195,8 +196,8 @@ static Term *mapped(Checker *checker, Term *list, Term *variable, Term *item) {
     Term *pattern = NEW(cx, Term);
     *pattern = *variable;
     pattern->binds = true;
-    return term_make(cx, TERM_COMPREHENSION, list->span, NULL,
-                     term_make(cx, TERM_FOR, list->span, NULL, pattern, list), item);
+    return term_make(cx, TERM_COMPREHENSION, list->span, nullptr,
+                     term_make(cx, TERM_FOR, list->span, nullptr, pattern, list), item);
 }
 
 static const RuleType *infer_quantifier(Checker *checker, Term *call) {
@@ -224,7 +225,7 @@ static const RuleType *infer_setting(Checker *checker, Term *call) {
     }
     const Setting *setting = setting_find(key->text);
     if (!setting) {
-        Candidates keys = {0};
+        Candidates keys = {};
         for (size_t i = 0; i < setting_count; i++) {
             PUSH(checker->cx, keys, all_settings[i].key);
         }
@@ -281,7 +282,7 @@ static const struct Special {
 };
 
 static void report_unknown_function(Checker *checker, const Term *call) {
-    Candidates names = {0};
+    Candidates names = {};
     add_names(checker->compiler, &names, checker->compiler->functions);
     add_names(checker->compiler, &names, checker->compiler->properties);
     for (size_t i = 0; i < COUNT_OF(builtins); i++) {
@@ -299,7 +300,7 @@ static const RuleType *apply_function(Checker *checker, Term *call) {
     const Declaration *function = call->target;
     const RuleType *result = function->type;
     bool is_generic = function->fields.count && function->fields.items[0].type->is_generic;
-    Term *first = is_generic ? call->parts.items[0] : NULL;
+    Term *first = is_generic ? call->parts.items[0] : nullptr;
     if (is_generic && result->is_generic && is_node_list(first->type)) {
         Term *item = NEW(checker->cx, Term);
         *item = *call;

@@ -85,7 +85,7 @@ static const RuleType *infer_variable(Checker *checker, Term *term) {
         term->variable->is_used = true;
         return term->variable->type;
     }
-    Candidates names = {0};
+    Candidates names = {};
     EACH(variable, checker->scope) { PUSH(checker->cx, names, variable->name); }
     report_unknown(checker->compiler, term->span, "variable", term->text, names);
     return basic_type(FORM_MISTAKE);
@@ -116,7 +116,7 @@ static const RuleType *infer_construct(Checker *checker, Term *term) {
 
 /* Where two enums have a value of this name, its place picks between them later. */
 static const RuleType *infer_capital(Checker *checker, Term *term) {
-    Candidates names = {0};
+    Candidates names = {};
     EACH(type, checker->compiler->types) {
         if (resolve_enum_value(term, type->type)) {
             return term->type;
@@ -132,7 +132,7 @@ static const RuleType *infer_capital(Checker *checker, Term *term) {
 }
 
 static const RuleType *infer_tuple(Checker *checker, Term *term) {
-    ARRAY(const RuleType *) parts = {0};
+    ARRAY(const RuleType *) parts = {};
     EACH(part, term->parts) { PUSH(checker->cx, parts, infer(checker, part)); }
     return tuple_type(checker->cx, parts.items, parts.count);
 }
@@ -146,7 +146,7 @@ static const RuleType *infer_field(Checker *checker, Term *term) {
         return MISTAKE(checker, term->span, "%s has no fields; match it with a pattern first",
                        type->name);
     }
-    Candidates names = {0};
+    Candidates names = {};
     term->target = type->declaration;
     EACH(field, term->target->fields) {
         if (same(field.name, term->text)) {
@@ -213,10 +213,10 @@ static const RuleType *infer_membership(Checker *checker, Term *term) {
         infer(checker, list);
         return apply_builtin(checker, term, "item in list");
     }
-    Term *either = NULL;
+    Term *either = nullptr;
     EACH(item, list->parts) {
         either =
-            either ? term_make(checker->cx, TERM_EITHER, list->span, NULL, either, item) : item;
+            either ? term_make(checker->cx, TERM_EITHER, list->span, nullptr, either, item) : item;
     }
     return match_constant(checker, term, either);
 }
@@ -233,7 +233,7 @@ static const RuleType *infer_arithmetic(Checker *checker, Term *term) {
     if (is_plus && (left == FORM_STRING || right == FORM_STRING)) {
         EACH(part, term->parts) {
             if (part->type->form != FORM_STRING) {
-                wrap(checker, part, TERM_CALL, NULL);
+                wrap(checker, part, TERM_CALL, nullptr);
                 part->type = apply_builtin(checker, part, "show");
             }
         }

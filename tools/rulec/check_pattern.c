@@ -13,7 +13,7 @@ static Variable *find_among(VariableList variables, size_t from, const char *nam
             return variables.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 Variable *find_variable(const Checker *checker, const char *name) {
@@ -131,10 +131,10 @@ bool resolve_node(Checker *checker, Term *term) {
     Declaration *node = find_declaration(compiler->types, term->text);
     if (node && node->kind <= DECLARE_FAMILY) {
         bool is_whole = term->kind == TERM_CAPITAL || check_arity(checker, term, node->fields);
-        term->target = is_whole ? node : NULL;
+        term->target = is_whole ? node : nullptr;
         return is_whole;
     }
-    Candidates names = {0};
+    Candidates names = {};
     EACH(type, compiler->types) {
         if (type->kind <= DECLARE_FAMILY) {
             PUSH(checker->cx, names, type->name);
@@ -162,7 +162,7 @@ static const RuleType *mismatch(Checker *checker, Term *pattern, const char *wha
 
 static const RuleType *check_enum_value(Checker *checker, Term *pattern, const RuleType *subject) {
     if (!resolve_enum_value(pattern, subject)) {
-        Candidates names = {0};
+        Candidates names = {};
         EACH(value, subject->declaration->values) { PUSH(checker->cx, names, value.text); }
         report_unknown(checker->compiler, pattern->span, subject->name, pattern->text, names);
     }
@@ -189,7 +189,7 @@ static const RuleType *check_node(Checker *checker, Term *pattern, const RuleTyp
     for (size_t i = 0; i < pattern->parts.count; i++) {
         check_pattern(checker, pattern->parts.items[i], node->fields.items[i].type);
     }
-    const Term *value = pattern->parts.count == 2 ? pattern->parts.items[0] : NULL;
+    const Term *value = pattern->parts.count == 2 ? pattern->parts.items[0] : nullptr;
     if (value && value->binds && is_opaque(value->type, "Value")) {
         value->variable->sql_type = pattern->parts.items[1]->variable;
     }
@@ -199,9 +199,9 @@ static const RuleType *check_node(Checker *checker, Term *pattern, const RuleTyp
 void check_number(Checker *checker, const Term *number) {
     errno = 0;
     if (number->kind == TERM_INT) {
-        strtoll(number->text, NULL, 10);
+        strtoll(number->text, nullptr, 10);
     }
-    if (errno || isinf(strtod(number->text, NULL))) {
+    if (errno || isinf(strtod(number->text, nullptr))) {
         report_error(checker->compiler, number->span, "this number is too large");
     }
 }

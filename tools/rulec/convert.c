@@ -6,7 +6,7 @@
 void wrap(Checker *checker, Term *term, TermKind kind, const RuleType *type) {
     Term *inner = NEW(checker->cx, Term);
     *inner = *term;
-    *term = *term_make(checker->cx, kind, inner->span, NULL, inner, NULL);
+    *term = *term_make(checker->cx, kind, inner->span, nullptr, inner, nullptr);
     term->type = type;
 }
 
@@ -28,7 +28,7 @@ void resolve_sql_type(Checker *checker, Term *string) {
     const char *name = string->text;
     string->kind = TERM_CODE;
     string->type = basic_type(FORM_SQL_TYPE);
-    Candidates names = {0};
+    Candidates names = {};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         if (same(name, types[i][0])) {
             string->text = string_format(checker->cx, "type_of(TYPE_%s)", types[i][1]);
@@ -89,15 +89,15 @@ static const RuleType *type_for_part(const Term *term, size_t index, const RuleT
     bool is_last = index + 1 == term->parts.count;
     switch (term->kind) {
     case TERM_IF:
-        return index > 0 ? to : NULL;
+        return index > 0 ? to : nullptr;
     case TERM_BLOCK:
-        return is_last ? to : NULL;
+        return is_last ? to : nullptr;
     case TERM_BUILTIN:
         return to;
     case TERM_LIST:
         return item_type(to);
     case TERM_COMPREHENSION:
-        return is_last ? item_type(to) : NULL;
+        return is_last ? item_type(to) : nullptr;
     default:
         return to->parts.items[index];
     }
@@ -166,7 +166,7 @@ static const RuleType *type_that_all_fit(Checker *checker, Term *const *terms, s
         bool is_null = terms[i]->type->form == FORM_NULL; /* only a literal can be that or else */
         common = is_null ? checker->compiler->expr->type : widened(checker->cx, terms[i]->type);
         for (size_t j = 0; common && j < count; j++) {
-            common = fits(checker, terms[j], common) ? common : NULL;
+            common = fits(checker, terms[j], common) ? common : nullptr;
         }
     }
     return common;

@@ -7,7 +7,7 @@ Declaration *find_declaration(DeclarationList declarations, const char *name) {
             return declarations.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 bool is_conjuncts(const Field *field) {
@@ -85,7 +85,7 @@ static void join_family(Compiler *compiler, Declaration *node) {
     Declaration *family = find_declaration(compiler->types, node->family_name.text);
     if (!family || family->kind != DECLARE_FAMILY || family == compiler->node) {
         report_unknown(compiler, node->family_name.span, "family", node->family_name.text,
-                       (Candidates){0});
+                       (Candidates){});
         return;
     }
     for (const Declaration *above = family; above; above = above->family) {

@@ -25,9 +25,9 @@ static bool may_decline(const Term *term) {
 
 static void require_value(Emitter *emitter, const char *condition, const Term *term) {
     if (emitter->track.test_kind && may_decline(term)) {
-        require(emitter, FORMAT("rule_holds(cx, %s)", condition), term, NULL);
+        require(emitter, FORMAT("rule_holds(cx, %s)", condition), term, nullptr);
     } else if (!same(condition, "true")) {
-        require(emitter, condition, term, NULL);
+        require(emitter, condition, term, nullptr);
     }
 }
 
@@ -68,7 +68,7 @@ static void emit_let(Emitter *emitter, const Goal *goal) {
 }
 
 static bool is_last_for(const Term *comprehension, const Term *clause) {
-    const Term *last = NULL;
+    const Term *last = nullptr;
     EACH(part, comprehension->parts) { last = part->kind == TERM_FOR ? part : last; }
     return last == clause;
 }
@@ -83,9 +83,9 @@ static void emit_for(Emitter *emitter, const Goal *goal) {
     Output *out = emitter->out;
     Track outer = emitter->track;
     Loop loop = {outer.loop->comprehension, outer.loop->result, fresh_name(emitter, "next"), false,
-                 NULL};
+                 nullptr};
     const char *list = emit_named(emitter, goal->term->parts.items[1], NO_PLACE);
-    const char *count = NULL;
+    const char *count = nullptr;
     if (outer.has_choice && loop.comprehension->kind == TERM_COMPREHENSION) {
         count = fresh_name(emitter, "count");
         put(out, "size_t %s = %s.count;", count, loop.result);
@@ -136,7 +136,7 @@ static void emit_found(Emitter *emitter, const Goal *goal) {
 }
 
 static Goal found_goal(const char *result, const Term *value, Place place) {
-    return (Goal){emit_found, value, result, place.has_siblings, place.type, NULL};
+    return (Goal){emit_found, value, result, place.has_siblings, place.type, nullptr};
 }
 
 static void emit_yield(Emitter *emitter, const Goal *goal) {
@@ -147,8 +147,7 @@ static void emit_yield(Emitter *emitter, const Goal *goal) {
     }
 }
 
-static void emit_passed(Emitter *emitter, const Goal *goal) {
-    (void)goal;
+static void emit_passed(Emitter *emitter, const Goal *) {
     put(emitter->out, "%s", jump_to_next_item(emitter));
 }
 
@@ -162,10 +161,10 @@ const char *emit_comprehension(Emitter *emitter, const Term *term, Place place) 
     Output *out = emitter->out;
     bool is_list = term->kind == TERM_COMPREHENSION;
     const char *result = fresh_name(emitter, is_list ? "list" : term->text);
-    Goal found = found_goal(result, NULL, NO_PLACE);
+    Goal found = found_goal(result, nullptr, NO_PLACE);
     Goal last = {.term = last_part(term), .position = place.type, .next = &found};
     if (is_list) {
-        put(out, "ARRAY(%s) %s = {0};", c_type(out, item_type(term->type)), result);
+        put(out, "ARRAY(%s) %s = {};", c_type(out, item_type(term->type)), result);
         last.emit = emit_yield;
     } else {
         put(out, "bool %s = %s;", result, term->kind == TERM_ALL ? "true" : "false");
@@ -192,14 +191,14 @@ bool needs_search(const Term *condition) {
 /* Within an expression, where a failure is no failure of the rule. */
 static void emit_aside(Emitter *emitter, const Goal *goal) {
     Track outer = emitter->track;
-    emitter->track = (Track){0};
+    emitter->track = (Track){};
     emit_attempt(emitter, goal);
     emitter->track = outer;
 }
 
 const char *emit_search(Emitter *emitter, const Term *condition) {
     const char *result = fresh_name(emitter, "found");
-    Goal found = found_goal(result, NULL, NO_PLACE);
+    Goal found = found_goal(result, nullptr, NO_PLACE);
     put(emitter->out, "bool %s = false;", result);
     emit_aside(emitter, &(Goal){.emit = emit_test, .term = condition, .next = &found});
     put(emitter->out, "%s_done:;", result);

@@ -34,13 +34,13 @@ const char *emit_named(Emitter *emitter, const Term *term, Place place) {
 const char *c_constant(Context *cx, const Term *constant) {
     switch (constant->kind) {
     case TERM_INT: {
-        int64_t number = strtoll(constant->text, NULL, 10);
+        int64_t number = strtoll(constant->text, nullptr, 10);
         return number == INT64_MIN ? "INT64_MIN" : string_format(cx, "%" PRId64, number);
     }
     case TERM_STRING:
         return c_string(cx, constant->text);
     case TERM_NULL:
-        return "NULL";
+        return "nullptr";
     case TERM_ENUM:
         return c_enum_value(cx, constant->target, constant->index);
     default:
@@ -77,7 +77,7 @@ static const char *comma_list(Emitter *emitter, const Term *term, Place place, c
 static const char *emit_list(Emitter *emitter, const Term *list, Place place) {
     const char *type = c_type(emitter->out, list->type);
     if (!list->parts.count) {
-        return FORMAT("((%s){NULL, 0})", type);
+        return FORMAT("((%s){nullptr, 0})", type);
     }
     const char *items = comma_list(emitter, list, place, "");
     if (is_node_list(list->type)) {
@@ -111,7 +111,7 @@ static const char *emit_conversion(Emitter *emitter, const Term *term, Place pla
     }
     const char *value = emit_value(emitter, inner, place);
     if (from->form == FORM_NOTHING || (from->form == FORM_LIST && !is_node_list(from))) {
-        return FORMAT("((void)%s, (%s){0})", value, c_type(emitter->out, to));
+        return FORMAT("((void)%s, (%s){})", value, c_type(emitter->out, to));
     }
     if (from->form == FORM_INT || from->form == FORM_STRING) {
         return FORMAT(from->form == FORM_INT ? "((double)%s)" : "rule_function(cx, %s)", value);

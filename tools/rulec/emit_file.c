@@ -69,19 +69,19 @@ static void emit_result(Emitter *emitter, const Goal *goal) {
     mark_line(emitter, goal->term->span);
     const char *result = emit_named(emitter, goal->term, (Place){"node->type", false});
     require(emitter, string_format(emitter->cx, "rule_changes(cx, node, %s)", result), goal->term,
-            NULL);
+            nullptr);
     put(emitter->out, "return FIRED(%zu, %s);", emitter->track.bound, result);
 }
 
 static void emit_matcher(Output *out, const Declaration *rule) {
     Emitter emitter = emitter_make(out, rule);
-    emitter.track = (Track){.on_failure = "return NULL", .test_kind = "TEST_PATTERN"};
+    emitter.track = (Track){.on_failure = "return nullptr", .test_kind = "TEST_PATTERN"};
     Goal result = {.emit = emit_result, .term = last_part(rule->body)};
     mark_line(&emitter, rule->span);
     put(out, "static Node *match_%s(Context *cx, Node *node, Attempt *attempt) {", rule->name);
     proceed(&emitter, match_goal(&emitter, rule->pattern, "node",
                                  clause_goals(&emitter, rule->body, &result)));
-    put(out, "return NULL;");
+    put(out, "return nullptr;");
     put(out, "}\n");
     put(out, "static const RuleTest tests_of_%s[] = {\n%s};\n", rule->name,
         text_string(&emitter.tests));
@@ -242,9 +242,9 @@ static void emit_table(Output *out, const char *member, const char *count_member
 const char *emit_rule_file(Compiler *compiler, Source *source, const char *symbol) {
     Output output = output_make(compiler, false);
     Output *out = &output;
-    DeclarationList rules = {0};
-    DeclarationList batches = {0};
-    DeclarationList imports = {0};
+    DeclarationList rules = {};
+    DeclarationList batches = {};
+    DeclarationList imports = {};
     EACH(declaration, source->declarations) {
         out->cx->span = declaration->name_span;
         if (declaration->is_extern && source->is_users) {
@@ -274,7 +274,7 @@ static const Definition *own_definition(const Declaration *node, const Declarati
             return &node->definitions.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* The cases of all the kinds that have `owner`'s definition: its own, or its nearest members'. */
@@ -318,7 +318,7 @@ const char *emit_properties(Compiler *compiler) {
         put(out, "switch (node->kind) {");
         EACH(type, compiler->types) { emit_cases(out, type, property); }
         put(out, "default:");
-        put(out, "return (%s){0};", c_type(out, property->type));
+        put(out, "return (%s){};", c_type(out, property->type));
         put(out, "}");
         put(out, "}\n");
     }

@@ -22,7 +22,7 @@ void require(Emitter *emitter, const char *condition, const Term *term, const ch
                 term->span.start - start, term->span.end - start, position.line, position.column,
                 track->bound);
     put(emitter->out, "if (!(%s) && FAILED(%zu, %s)) %s;", condition, emitter->test_count++,
-        node ? node : "NULL", track->on_failure);
+        node ? node : "nullptr", track->on_failure);
 }
 
 void emit_attempt(Emitter *emitter, const Goal *goal) {
@@ -182,7 +182,7 @@ static void emit_items(Emitter *emitter, const Goal *goal) {
 static void emit_fields(Emitter *emitter, const Term *pattern, const char *subject,
                         const Goal *next) {
     bool swaps = tries_both_orders(pattern);
-    const char *swap = swaps ? fresh_name(emitter, "swap") : NULL;
+    const char *swap = swaps ? fresh_name(emitter, "swap") : nullptr;
     for (size_t i = pattern->parts.count; i-- > 0;) {
         const char *part = part_of(emitter, pattern, subject, i);
         if (swaps) {
@@ -225,7 +225,7 @@ static void emit_match(Emitter *emitter, const Goal *goal) {
     }
     const char *subject =
         pattern->kind == TERM_ENUM ? goal->subject : keep(emitter, pattern->type, goal->subject);
-    const char *node = pattern->type->form == FORM_NODE ? subject : NULL;
+    const char *node = pattern->type->form == FORM_NODE ? subject : nullptr;
     if (pattern->kind == TERM_NAMED) {
         proceed(emitter, match_goal(emitter, parts[1], subject,
                                     match_goal(emitter, parts[0], subject, goal->next)));
@@ -237,7 +237,7 @@ static void emit_match(Emitter *emitter, const Goal *goal) {
     } else if (pattern->kind == TERM_TUPLE) {
         emit_fields(emitter, pattern, subject, goal->next);
     } else if (pattern->kind == TERM_LIST) {
-        require(emitter, length_test(emitter, pattern, subject), pattern, NULL);
+        require(emitter, length_test(emitter, pattern, subject), pattern, nullptr);
         emit_items(emitter, &(Goal){.term = pattern, .subject = subject, .next = goal->next});
     } else {
         require(emitter, pattern_test(emitter, pattern, subject), pattern, node);

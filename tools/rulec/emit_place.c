@@ -97,7 +97,7 @@ const char **emit_parts(Emitter *emitter, const Term *term, Place place) {
     const char **values = NEW_ARRAY(emitter->cx, const char *, count);
     bool inherits =
         term->kind == TERM_CONSTRUCT ? passes_type_on(term->target) : count && shares_type(term, 0);
-    place = (Place){inherits ? place.type : NULL, are_siblings(term, place)};
+    place = (Place){inherits ? place.type : nullptr, are_siblings(term, place)};
 
     size_t model = place.has_siblings ? find_model(term) : count;
     if (model < count) {

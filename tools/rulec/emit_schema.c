@@ -30,7 +30,7 @@ static void emit_enums(Output *out) {
             }
             text_format(head, "} %s;\n\n", type->name);
         }
-        const char *tag = type->kind == DECLARE_OPAQUE ? strstr(type->c_name, "struct ") : NULL;
+        const char *tag = type->kind == DECLARE_OPAQUE ? strstr(type->c_name, "struct ") : nullptr;
         if (tag) {
             text_format(head, "%.*s;\n", (int)strcspn(tag, "*"), tag);
         }
@@ -144,7 +144,7 @@ static void emit_fields(Output *out, const Declaration *node) {
     EACH(field, node->fields) {
         bool is_list = field.type->form == FORM_LIST;
         const RuleType *item = item_of(&field);
-        const Declaration *range = item->form == FORM_NODE ? item->declaration : NULL;
+        const Declaration *range = item->form == FORM_NODE ? item->declaration : nullptr;
         put(out, "{\"%s\", \"%s\", %s, offsetof(Node, %s.%s), %d, %d, %d, %d, %d, %d, %s},",
             field.name, item->name, c_field_kind(out->compiler, item), c_member(out->cx, node),
             c_identifier(out->cx, field.name), is_list, field.is_label, is_conjuncts(&field),
@@ -167,7 +167,7 @@ static unsigned fields_holding(const Declaration *node, const Declaration *type)
 /* A ChildFields. */
 static const char *child_fields(Context *cx, const Declaration *node, unsigned fields) {
     if (!fields) {
-        return "{0}";
+        return "{}";
     }
     int first = __builtin_ctz(fields);
     int count = __builtin_popcount(fields);
@@ -182,14 +182,14 @@ static const char *child_fields(Context *cx, const Declaration *node, unsigned f
 
 static void emit_schema_row(Output *out, const Declaration *node) {
     Context *cx = out->cx;
-    const char *fields = "NULL";
+    const char *fields = "nullptr";
     const char *size = "offsetof(Node, filter)";
     if (node->fields.count) {
         fields = string_format(cx, "fields_of_%s", node->layout->name);
         size = string_format(cx, "SIZE_WITH(%s)", c_member(cx, node));
     }
     put(out, "[%s] = {\"%s\", \"%s\", %s, %s, %s, %zu, %s, %d, %d,", c_kind(cx, node), node->name,
-        node->family->name, node->shows ? c_string(cx, node->shows) : "NULL",
+        node->family->name, node->shows ? c_string(cx, node->shows) : "nullptr",
         c_string(cx, documentation_of(cx, node)), fields, node->fields.count, size,
         node->is_commutative, node->is_unresolved);
     const Compiler *compiler = out->compiler;

@@ -35,7 +35,7 @@ typedef struct Place {
     bool has_siblings; /* whether the items of a list here share a type */
 } Place;
 
-#define NO_PLACE ((Place){NULL, false})
+#define NO_PLACE ((Place){nullptr, false})
 
 /* What is left to write of a row of tests. */
 typedef struct Goal {

@@ -32,8 +32,8 @@ static void ruleerror(const Span *span, void *scanner, Parser *parser, const cha
 
 #define CURRENT (parser->current)
 #define ADD(list, ...) PUSH(parser->cx, list, __VA_ARGS__)
-#define LEAF(kind, span, text) term_make(parser->cx, kind, span, text, NULL, NULL)
-#define TERM(kind, span, first, second) term_make(parser->cx, kind, span, NULL, first, second)
+#define LEAF(kind, span, text) term_make(parser->cx, kind, span, text, nullptr, nullptr)
+#define TERM(kind, span, first, second) term_make(parser->cx, kind, span, nullptr, first, second)
 #define BINARY(kind, span, text, left, right) term_make(parser->cx, kind, span, text, left, right)
 
 static Term *group(Parser *parser, TermKind kind, Span span, const char *text, TermList parts) {
@@ -44,12 +44,12 @@ static Term *group(Parser *parser, TermKind kind, Span span, const char *text, T
 
 /* One term in parentheses is itself, and several are a tuple. */
 static Term *parenthesized(Parser *parser, Span span, TermList parts) {
-    return parts.count == 1 ? parts.items[0] : group(parser, TERM_TUPLE, span, NULL, parts);
+    return parts.count == 1 ? parts.items[0] : group(parser, TERM_TUPLE, span, nullptr, parts);
 }
 
 static Term *with_clauses(Parser *parser, TermKind kind, Span span, TermList clauses, Term *last) {
     ADD(clauses, last);
-    return group(parser, kind, span, NULL, clauses);
+    return group(parser, kind, span, nullptr, clauses);
 }
 
 static Term *negated(Parser *parser, Span span, Term *term) {
@@ -147,11 +147,11 @@ placement: %empty
 c_name: %empty { CURRENT->c_name = CURRENT->name; } | '=' STRING { CURRENT->c_name = $STRING.text; } ;
 
 rule_clauses
-    : %empty { $$ = (TermList){0}; }
+    : %empty { $$ = (TermList){}; }
     | rule_clauses[list] let { $$ = $list; ADD($$, $let); }
     | rule_clauses[list] WHEN expression {
           $$ = $list;
-          ADD($$, TERM(TERM_WHEN, @expression, $expression, NULL));
+          ADD($$, TERM(TERM_WHEN, @expression, $expression, nullptr));
       } ;
 
 examples
@@ -179,7 +179,7 @@ signature: FN name { begin_declaration(parser, DECLARE_FUNCTION, $name); }
 function_body: expression
              | lets ARROW expression { $$ = with_clauses(parser, TERM_BLOCK, @$, $lets, $expression); } ;
 
-lets: let { $$ = (TermList){0}; ADD($$, $let); } | lets[list] let { $$ = $list; ADD($$, $let); } ;
+lets: let { $$ = (TermList){}; ADD($$, $let); } | lets[list] let { $$ = $list; ADD($$, $let); } ;
 
 fields: '(' ')' | '(' field_list comma ')' ;
 
@@ -193,10 +193,10 @@ field
       } ;
 
 type: CAPITAL { $$ = LEAF(TERM_CAPITAL, @$, $CAPITAL.text); }
-    | '[' type[item] ']' { $$ = TERM(TERM_LIST, @$, $item, NULL); }
+    | '[' type[item] ']' { $$ = TERM(TERM_LIST, @$, $item, nullptr); }
     | '(' types ')' { $$ = parenthesized(parser, @$, $types); } ;
 
-types: type { $$ = (TermList){0}; ADD($$, $type); }
+types: type { $$ = (TermList){}; ADD($$, $type); }
      | types[list] ',' type { $$ = $list; ADD($$, $type); } ;
 
 /* ---- The schema ---- */
@@ -258,24 +258,24 @@ named_pattern
 simple_pattern
     : constant
     | '-' number { $$ = negated(parser, @$, $number); }
-    | '_' { $$ = LEAF(TERM_WILDCARD, @$, NULL); }
+    | '_' { $$ = LEAF(TERM_WILDCARD, @$, nullptr); }
     | name { $$ = LEAF(TERM_VARIABLE, @$, $name.text); }
     | CAPITAL '(' ')' { $$ = LEAF(TERM_CONSTRUCT, @$, $CAPITAL.text); }
     | CAPITAL '(' patterns comma ')' { $$ = group(parser, TERM_CONSTRUCT, @$, $CAPITAL.text, $patterns); }
     | '(' patterns ')' { $$ = parenthesized(parser, @$, $patterns); }
-    | '[' ']' { $$ = LEAF(TERM_LIST, @$, NULL); }
-    | '[' item_patterns comma ']' { $$ = group(parser, TERM_LIST, @$, NULL, $item_patterns); } ;
+    | '[' ']' { $$ = LEAF(TERM_LIST, @$, nullptr); }
+    | '[' item_patterns comma ']' { $$ = group(parser, TERM_LIST, @$, nullptr, $item_patterns); } ;
 
-patterns: pattern { $$ = (TermList){0}; ADD($$, $pattern); }
+patterns: pattern { $$ = (TermList){}; ADD($$, $pattern); }
         | patterns[list] ',' pattern { $$ = $list; ADD($$, $pattern); } ;
 
 item_pattern
     : pattern
-    | ELLIPSIS { $$ = TERM(TERM_REST, @$, LEAF(TERM_WILDCARD, @$, NULL), NULL); }
-    | ELLIPSIS '_' { $$ = TERM(TERM_REST, @$, LEAF(TERM_WILDCARD, @$, NULL), NULL); }
-    | ELLIPSIS name { $$ = TERM(TERM_REST, @$, LEAF(TERM_VARIABLE, @name, $name.text), NULL); } ;
+    | ELLIPSIS { $$ = TERM(TERM_REST, @$, LEAF(TERM_WILDCARD, @$, nullptr), nullptr); }
+    | ELLIPSIS '_' { $$ = TERM(TERM_REST, @$, LEAF(TERM_WILDCARD, @$, nullptr), nullptr); }
+    | ELLIPSIS name { $$ = TERM(TERM_REST, @$, LEAF(TERM_VARIABLE, @name, $name.text), nullptr); } ;
 
-item_patterns: item_pattern { $$ = (TermList){0}; ADD($$, $item_pattern); }
+item_patterns: item_pattern { $$ = (TermList){}; ADD($$, $item_pattern); }
              | item_patterns[list] ',' item_pattern { $$ = $list; ADD($$, $item_pattern); } ;
 
 /* ---- Expressions ---- */
@@ -284,12 +284,12 @@ expression
     : constant
     | name { $$ = LEAF(TERM_VARIABLE, @$, $name.text); }
     | name '(' arguments ')' { $$ = group(parser, TERM_CALL, @$, $name.text, $arguments); }
-    | name '(' comprehension ')' { $$ = BINARY(TERM_CALL, @$, $name.text, $comprehension, NULL); }
+    | name '(' comprehension ')' { $$ = BINARY(TERM_CALL, @$, $name.text, $comprehension, nullptr); }
     | CAPITAL '(' arguments ')' { $$ = group(parser, TERM_CONSTRUCT, @$, $CAPITAL.text, $arguments); }
     | '(' expressions ')' { $$ = parenthesized(parser, @$, $expressions); }
-    | '[' arguments ']' { $$ = group(parser, TERM_LIST, @$, NULL, $arguments); }
+    | '[' arguments ']' { $$ = group(parser, TERM_LIST, @$, nullptr, $arguments); }
     | '[' comprehension ']' { $$ = $comprehension; $$->span = @$; }
-    | expression[a] '.' name { $$ = BINARY(TERM_FIELD, @$, $name.text, $a, NULL); }
+    | expression[a] '.' name { $$ = BINARY(TERM_FIELD, @$, $name.text, $a, nullptr); }
     | '-' expression[a] %prec NEGATIVE { $$ = negated(parser, @$, $a); }
     | expression[a] '*' expression[b] { $$ = BINARY(TERM_ARITHMETIC, @$, "*", $a, $b); }
     | expression[a] '/' expression[b] { $$ = BINARY(TERM_ARITHMETIC, @$, "/", $a, $b); }
@@ -298,10 +298,10 @@ expression
     | expression[a] '-' expression[b] { $$ = BINARY(TERM_ARITHMETIC, @$, "-", $a, $b); }
     | expression[a] COMPARE expression[b] { $$ = BINARY(TERM_COMPARE, @$, $COMPARE.text, $a, $b); }
     | expression[a] IN expression[b] { $$ = TERM(TERM_IN, @$, $a, $b); }
-    | expression[a] NOT IN expression[b] { $$ = TERM(TERM_NOT, @$, TERM(TERM_IN, @$, $a, $b), NULL); }
+    | expression[a] NOT IN expression[b] { $$ = TERM(TERM_NOT, @$, TERM(TERM_IN, @$, $a, $b), nullptr); }
     | expression[a] IS pattern { $$ = TERM(TERM_IS, @$, $a, $pattern); }
-    | expression[a] IS NOT pattern { $$ = TERM(TERM_NOT, @$, TERM(TERM_IS, @$, $a, $pattern), NULL); }
-    | NOT expression[a] { $$ = TERM(TERM_NOT, @$, $a, NULL); }
+    | expression[a] IS NOT pattern { $$ = TERM(TERM_NOT, @$, TERM(TERM_IS, @$, $a, $pattern), nullptr); }
+    | NOT expression[a] { $$ = TERM(TERM_NOT, @$, $a, nullptr); }
     | expression[a] AND expression[b] { $$ = TERM(TERM_AND, @$, $a, $b); }
     | expression[a] OR expression[b] { $$ = TERM(TERM_OR, @$, $a, $b); }
     | IF expression[test] THEN expression[yes] ELSE expression[no] {
@@ -309,20 +309,20 @@ expression
           ADD($$->parts, $no);
       } ;
 
-expressions: expression { $$ = (TermList){0}; ADD($$, $expression); }
+expressions: expression { $$ = (TermList){}; ADD($$, $expression); }
            | expressions[list] ',' expression { $$ = $list; ADD($$, $expression); } ;
 
-arguments: %empty { $$ = (TermList){0}; } | expressions comma { $$ = $expressions; } ;
+arguments: %empty { $$ = (TermList){}; } | expressions comma { $$ = $expressions; } ;
 
 comprehension: expression clauses {
     $$ = with_clauses(parser, TERM_COMPREHENSION, @$, $clauses, $expression);
 } ;
 
 clauses
-    : for { $$ = (TermList){0}; ADD($$, $for); }
+    : for { $$ = (TermList){}; ADD($$, $for); }
     | clauses[list] for { $$ = $list; ADD($$, $for); }
     | clauses[list] let { $$ = $list; ADD($$, $let); }
-    | clauses[list] IF expression { $$ = $list; ADD($$, TERM(TERM_WHEN, @expression, $expression, NULL)); } ;
+    | clauses[list] IF expression { $$ = $list; ADD($$, TERM(TERM_WHEN, @expression, $expression, nullptr)); } ;
 
 for: FOR pattern IN expression { $$ = TERM(TERM_FOR, @$, $pattern, $expression); } ;
 
@@ -331,9 +331,7 @@ let: LET pattern '=' expression { $$ = TERM(TERM_LET, @$, $pattern, $expression)
 %%
 
 /* Bison calls this only when its stack is full. */
-static void ruleerror(const Span *span, void *scanner, Parser *parser, const char *message) {
-    (void)scanner;
-    (void)message;
+static void ruleerror(const Span *span, void *, Parser *parser, const char *) {
     report_error(parser->compiler, *span, "this is nested too deeply");
     parser->failed_at = span->end;
 }
@@ -350,7 +348,7 @@ static bool is_worth_naming(yysymbol_kind_t token, const bool *expected) {
 
 static const char *expectation(Parser *parser, const yypcontext_t *context) {
     yysymbol_kind_t tokens[YYNTOKENS];
-    bool expected[YYNTOKENS] = {0};
+    bool expected[YYNTOKENS] = {};
     int count = yypcontext_expected_tokens(context, tokens, YYNTOKENS);
     for (int i = 0; i < count; i++) {
         expected[tokens[i]] = true;
@@ -361,7 +359,7 @@ static const char *expectation(Parser *parser, const yypcontext_t *context) {
     if (expected[YYSYMBOL_NULL_]) {
         return expected[YYSYMBOL_IF] ? "an expression" : "a pattern";
     }
-    ARRAY(const char *) names = {0};
+    ARRAY(const char *) names = {};
     for (int i = 0; i < count; i++) {
         bool is_a_name = expected[YYSYMBOL_LOWER] && tokens[i] >= YYSYMBOL_RULE && tokens[i] <= YYSYMBOL_NEVER;
         if (!is_a_name && is_worth_naming(tokens[i], expected)) {
@@ -396,8 +394,7 @@ static const char *advice(const char *expected, const char *found) {
     return is_capital && strstr(expected, "a name") ? "; variables and functions start in lower case" : "";
 }
 
-static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Parser *parser) {
-    (void)scanner;
+static int yyreport_syntax_error(const yypcontext_t *context, void *, Parser *parser) {
     Span span = *yypcontext_location(context);
     const char *found = "the end of the file";
     if (yypcontext_token(context) != YYSYMBOL_YYEOF) {

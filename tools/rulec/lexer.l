@@ -105,7 +105,7 @@ _                       return '_';
 %%
 
 bool parse_declarations(Parser *parser) {
-    yyscan_t scanner = NULL;
+    yyscan_t scanner = nullptr;
     if (rulelex_init_extra(parser, &scanner) != 0) {
         raise_error(parser->cx, "OUT_OF_MEMORY", "There is no memory to read rules with.");
     }

@@ -88,7 +88,7 @@ static const char *list_of_files(Compiler *compiler) {
         text_format(&text, "extern const RuleFile %s;\n", symbol_of(compiler->cx, source));
         text_format(&addresses, "    &%s,\n", symbol_of(compiler->cx, source));
     }
-    text_format(&text, "\nconst RuleFile *const built_in_rule_files[] = {\n%s    NULL,\n};\n",
+    text_format(&text, "\nconst RuleFile *const built_in_rule_files[] = {\n%s    nullptr,\n};\n",
                 text_string(&addresses));
     return text_string(&text);
 }
@@ -129,8 +129,7 @@ static void compile_built_ins(Job *job) {
 }
 
 /* The user's file is the last. */
-static void compile_users(Context *cx, void *argument) {
-    (void)cx;
+static void compile_users(Context *, void *argument) {
     Compiler *compiler = argument;
     Source *source = compiler->sources.items[compiler->sources.count - 1];
     check_source(compiler, source);
@@ -150,13 +149,13 @@ static void add_earlier(Context *cx, Source *earlier, DeclarationKind kind, char
 
 static bool read_options(Job *job, Source *earlier) {
     static const struct option options[] = {
-        {"user", required_argument, NULL, 'u'},     {"export", required_argument, NULL, 'e'},
-        {"function", required_argument, NULL, 'f'}, {"batch", required_argument, NULL, 'b'},
-        {"rule", required_argument, NULL, 'r'},     {0},
+        {"user", required_argument, nullptr, 'u'},     {"export", required_argument, nullptr, 'e'},
+        {"function", required_argument, nullptr, 'f'}, {"batch", required_argument, nullptr, 'b'},
+        {"rule", required_argument, nullptr, 'r'},     {},
     };
     Context *cx = job->compiler.cx;
     for (;;) {
-        int option = getopt_long(job->argument_count, job->arguments, "o:", options, NULL);
+        int option = getopt_long(job->argument_count, job->arguments, "o:", options, nullptr);
         switch (option) {
         case 'o':
             job->folder = optarg;
@@ -209,8 +208,7 @@ static void run(Context *cx, void *argument) {
     }
 }
 
-static void print_diagnostics(Context *cx, void *argument) {
-    (void)cx;
+static void print_diagnostics(Context *, void *argument) {
     fputs(diagnostics_text(argument), stderr);
 }
 
@@ -220,7 +218,7 @@ int main(int argument_count, char **arguments) {
         fputs("rulec: out of memory\n", stderr);
         return 1;
     }
-    Arena arena = {0};
+    Arena arena = {};
     Context cx = context_make(memory, &arena);
     Job job = {.argument_count = argument_count, .arguments = arguments, .compiler.cx = &cx};
     if (!protect(&cx, run, &job)) {

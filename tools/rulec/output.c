@@ -27,7 +27,7 @@ const char *output_finish(Output *out, const char *preamble) {
 void put(Output *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t length = (size_t)vsnprintf(nullptr, 0, format, arguments);
     va_end(arguments);
     char *line = allocate(out->cx, length + 1);
     va_start(arguments, format);
@@ -77,11 +77,13 @@ static const char *unless_among(Context *cx, const char *name, const char *words
 }
 
 const char *c_identifier(Context *cx, const char *name) {
-    return unless_among(cx, name,
-                        " auto bool break case char const continue default do double else enum"
-                        " extern float for goto if inline int long register restrict return short"
-                        " signed sizeof static struct switch typedef union unsigned void volatile"
-                        " while ");
+    return unless_among(
+        cx, name,
+        " alignas alignof auto bool break case char const constexpr continue default"
+        " do double else enum extern float for goto if inline int long nullptr"
+        " register restrict return short signed sizeof static static_assert struct"
+        " switch thread_local typedef typeof typeof_unqual union unsigned void"
+        " volatile while ");
 }
 
 const char *c_member(Context *cx, const Declaration *node) {
@@ -189,13 +191,13 @@ const char *c_field_kind(const Compiler *compiler, const RuleType *type) {
 
 const char *c_enum_names(Output *out, const RuleType *type) {
     if (type->form != FORM_ENUM) {
-        return "NULL";
+        return "nullptr";
     }
     const char *array = string_format(out->cx, "names_of_%s", type->name);
     if (needs_definition(out, array)) {
         text_format(&out->head, "static const char *const %s[] = {", array);
         EACH(value, type->declaration->values) { text_format(&out->head, "\"%s\", ", value.text); }
-        text_add(&out->head, "NULL};\n");
+        text_add(&out->head, "nullptr};\n");
     }
     return array;
 }
@@ -217,7 +219,7 @@ const char *c_shape(Output *out, const RuleType *type) {
         text_format(&members, "%s, sizeof(%s), .parts = (const Shape *const[]){",
                     type->form == FORM_LIST ? "SHAPE_LIST" : "SHAPE_TUPLE", spelt);
         EACH(part, type->parts) { text_format(&members, "%s, ", c_shape(out, part)); }
-        text_add(&members, "NULL}");
+        text_add(&members, "nullptr}");
     }
     if (type->form == FORM_TUPLE) {
         text_add(&members, ", (const size_t[]){");

@@ -27,7 +27,7 @@ Declaration *begin_declaration(Parser *parser, DeclarationKind kind, Name name) 
 void end_declaration(Parser *parser, Span span) {
     parser->current->span = span;
     PUSH(parser->cx, parser->source->declarations, parser->current);
-    parser->current = NULL;
+    parser->current = nullptr;
 }
 
 const char *unquote(Parser *parser, Span span) {
@@ -44,7 +44,7 @@ const char *unquote(Parser *parser, Span span) {
         if (!escape) {
             report_error(parser->compiler, (Span){at - 1, at + 1},
                          "unknown escape; a string has \\n, \\t, \\\" and \\\\");
-            return NULL;
+            return nullptr;
         }
         text_add_char(&text, meanings[escape - escapes]);
     }
@@ -92,7 +92,7 @@ void parse_source(Compiler *compiler, Source *source) {
     for (uint32_t start = 0; !parse_declarations(&parser); start = parser.offset) {
         if (parser.current) {
             PUSH(compiler->cx, compiler->unparsed, parser.current->name);
-            parser.current = NULL;
+            parser.current = nullptr;
         }
         uint32_t at = MAX(parser.failed_at, start + 1);
         while (at < source->length &&

@@ -165,7 +165,7 @@ static inline bool same(const char *a, const char *b) { return a[0] == b[0] && s
 /* The items of an array of pointers, in turn. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH(item, array)                                                                          \
-    for (__typeof__(*(array).items) *item##_at = (array).items, item;                              \
+    for (typeof(*(array).items) *item##_at = (array).items, item;                                  \
          item##_at && item##_at < (array).items + (array).count && (item = *item##_at, true);      \
          item##_at++)
 // NOLINTEND(bugprone-macro-parentheses)

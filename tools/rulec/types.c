@@ -40,7 +40,7 @@ static bool belongs_to(const Declaration *node, const Declaration *family) {
     while (node && node != family) {
         node = node->family;
     }
-    return node != NULL;
+    return node != nullptr;
 }
 
 /* A subtype has the same form in C. */
@@ -67,14 +67,14 @@ const RuleType *common_supertype(Context *cx, const RuleType *a, const RuleType 
         return b;
     }
     if (a->form != b->form || a->parts.count != b->parts.count) {
-        return NULL;
+        return nullptr;
     }
     if (a->parts.count) {
         const RuleType **parts = NEW_ARRAY(cx, const RuleType *, a->parts.count);
         for (size_t i = 0; i < a->parts.count; i++) {
             parts[i] = common_supertype(cx, a->parts.items[i], b->parts.items[i]);
             if (!parts[i]) {
-                return NULL;
+                return nullptr;
             }
         }
         return compound_type(cx, a->form, parts, a->parts.count);
@@ -87,7 +87,7 @@ const RuleType *common_supertype(Context *cx, const RuleType *a, const RuleType 
             return family->type;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 const RuleType *widened(Context *cx, const RuleType *type) {
@@ -146,7 +146,7 @@ const RuleType *resolve_type(Compiler *compiler, const Term *written) {
         generic->is_generic = true;
         return generic;
     }
-    Candidates names = {0};
+    Candidates names = {};
     for (TypeForm form = FORM_BOOL; form <= FORM_SQL_TYPE; form++) {
         if (same(written->text, basic_types[form].name)) {
             return &basic_types[form];

@@ -10,12 +10,12 @@ static const JoinTree *smaller(const JoinTree *a, const JoinTree *b) {
 
 static const JoinTree *smallest_first(JoinGraph *graph) {
     size_t count = join_graph_size(graph);
-    const JoinTree *tree = NULL;
+    const JoinTree *tree = nullptr;
     for (size_t i = 0; i < count; i++) {
         tree = smaller(tree, join_graph_relation(graph, i));
     }
     for (size_t joined = 1; tree && joined < count; joined++) {
-        const JoinTree *best = NULL;
+        const JoinTree *best = nullptr;
         for (size_t i = 0; i < count; i++) {
             best = smaller(best, join_graph_join(graph, tree, join_graph_relation(graph, i)));
         }

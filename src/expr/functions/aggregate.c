@@ -78,9 +78,9 @@ REFINE(refine_offset) {
 }
 
 #define AGGREGATE(name, forms, which, ...)                                                         \
-    FUNCTION(name, forms, NULL, __VA_ARGS__, .id = AGGREGATE_##which)
+    FUNCTION(name, forms, nullptr, __VA_ARGS__, .id = AGGREGATE_##which)
 #define WINDOW(name, forms, which, ...)                                                            \
-    FUNCTION(name, forms, NULL, __VA_ARGS__, .id = WINDOW_##which)
+    FUNCTION(name, forms, nullptr, __VA_ARGS__, .id = WINDOW_##which)
 
 #define DOUBLE_FORMS "double -> double; =timestamp -> double"
 #define SUM_FORMS "=integral -> bigint; =decimal -> _; =interval -> same; " DOUBLE_FORMS
@@ -139,6 +139,6 @@ const Function aggregate_functions[] = {
     WINDOW("lag", "any, int!?, any? -> same", LAG, 0, .refine = refine_offset),
     WINDOW("lead", "any, int!?, any? -> same", LEAD, 0, .refine = refine_offset),
     WINDOW("nth_value", "any, int! -> same", NTH_VALUE, 0, .refine = refine_positive_last),
-    {0},
+    {},
 };
 // clang-format on

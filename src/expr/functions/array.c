@@ -185,7 +185,7 @@ SCALAR(slice) {
     uint64_t at = start > 0 ? (uint64_t)start - 1 : array.count + start;
     return at < array.count
                ? value_array(array.items + at, MIN((size_t)arguments[2].integer, array.count - at))
-               : value_array(NULL, 0);
+               : value_array(nullptr, 0);
 }
 
 /* From 1; 0 if it is absent. */
@@ -308,10 +308,10 @@ static Array distinct_items(Invocation *call, Array array, Array other, int kept
         *slot_of(others, &other.items[i]) = &other.items[i];
     }
     ItemSet seen = set_with_room(call, array.count);
-    Items items = {0};
+    Items items = {};
     for (size_t i = 0; i < array.count; i++) {
         const Value **slot = slot_of(seen, &array.items[i]);
-        if (!*slot && (*slot_of(others, &array.items[i]) != NULL) == (kept == KEEP_COMMON)) {
+        if (!*slot && (*slot_of(others, &array.items[i]) != nullptr) == (kept == KEEP_COMMON)) {
             PUSH(call->cx, items, array.items[i]);
         }
         *slot = &array.items[i];
@@ -322,8 +322,9 @@ static Array distinct_items(Invocation *call, Array array, Array other, int kept
 SCALAR(set_operation) {
     bool all = variant_of(call) == KEEP_ALL;
     Array array = all ? concat_arrays(call, arguments).array : arguments[0].array;
-    return (Value){.array = distinct_items(call, array, all ? (Array){NULL, 0} : arguments[1].array,
-                                           variant_of(call))};
+    return (Value){.array =
+                       distinct_items(call, array, all ? (Array){nullptr, 0} : arguments[1].array,
+                                      variant_of(call))};
 }
 
 SCALAR(arrays_overlap) {
@@ -338,7 +339,7 @@ SCALAR(arrays_overlap) {
 
 /* With no second argument, the NULLs go. */
 SCALAR(array_remove) {
-    Items items = {0};
+    Items items = {};
     for (size_t i = 0; i < arguments[0].array.count; i++) {
         Value item = arguments[0].array.items[i];
         if (value_compare(element_of(call), item, call->count > 1 ? arguments[1] : value_null()) !=
@@ -377,6 +378,6 @@ const Function array_functions[] = {
     FUNCTION("arrays_overlap", "[T], [T] -> boolean", arrays_overlap, PARTIAL),
     FUNCTION("array_remove", "[T], T -> [T]", array_remove, STRICT),
     FUNCTION("array_compact", "array -> same", array_remove, STRICT),
-    {0},
+    {},
 };
 // clang-format on

@@ -89,7 +89,7 @@ SCALAR(bit_get) {
 }
 
 #define BITWISE(name, symbol, which)                                                               \
-    FUNCTION(name, "any, any -> _", bits, STRICT, .operator=(symbol), .variant = (which),          \
+    FUNCTION(name, "any, any -> _", bits, STRICT, .operator = (symbol), .variant = (which),        \
              .refine = refine_bitwise, .kernel = bits_kernel)
 #define SHIFT(name, which)                                                                         \
     FUNCTION(name, "=bigint, int -> bigint; int, int -> int", bits, STRICT, .variant = (which),    \
@@ -99,11 +99,11 @@ const Function bit_functions[] = {
     BITWISE("bitwise_and", "&", BIT_AND),
     BITWISE("bitwise_or", "|", BIT_OR),
     BITWISE("bitwise_xor", "^", BIT_XOR),
-    FUNCTION("bitwise_not", "integral -> same", complement, STRICT, .operator= "~"),
+    FUNCTION("bitwise_not", "integral -> same", complement, STRICT, .operator = "~"),
     SHIFT("shiftleft", SHIFT_LEFT),
     SHIFT("shiftright", SHIFT_RIGHT),
     SHIFT("shiftrightunsigned", SHIFT_RIGHT_UNSIGNED),
     FUNCTION("bit_count", "integral -> int; =boolean -> int", bit_count, STRICT),
     FUNCTION("bit_get", "integral, int -> tinyint", bit_get, STRICT | FAILS, .aliases = "getbit"),
-    {0},
+    {},
 };

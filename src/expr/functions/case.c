@@ -21,7 +21,7 @@ static void add_capital(Text *text, int32_t point, LetterCase wanted) {
     utf8proc_ssize_t count = 1;
     utf8proc_category_t category = utf8proc_category(point);
     if (category == UTF8PROC_CATEGORY_LL || (category == UTF8PROC_CATEGORY_LT && wanted == UPPER)) {
-        count = utf8proc_decompose_char(point, parts, COUNT_OF(parts), UTF8PROC_CASEFOLD, NULL);
+        count = utf8proc_decompose_char(point, parts, COUNT_OF(parts), UTF8PROC_CASEFOLD, nullptr);
     }
     if (count < 2) {
         text_add_code_point(text,
@@ -131,6 +131,6 @@ const Function case_functions[] = {
     FUNCTION("upper", "string -> string", change_case, STRICT, .aliases = "ucase", .variant = UPPER, .kernel = case_kernel),
     FUNCTION("lower", "string -> string", change_case, STRICT, .aliases = "lcase", .variant = LOWER, .kernel = case_kernel),
     FUNCTION("initcap", "string -> string", initcap, STRICT),
-    {0},
+    {},
 };
 // clang-format on

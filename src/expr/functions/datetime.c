@@ -189,6 +189,6 @@ const Function datetime_functions[] = {
     FUNCTION("current_date", "-> date", now, TRAIT_NEVER_NULL, .aliases = "curdate"),
     FUNCTION("current_timestamp", "-> timestamp", now, TRAIT_NEVER_NULL, .aliases = "now"),
     FUNCTION("localtimestamp", "-> timestamp_ntz", now, TRAIT_NEVER_NULL),
-    {0},
+    {},
 };
 // clang-format on

@@ -62,15 +62,14 @@ static Field field_for(Purpose purpose, Chars name) {
 static Field field_named(const Value *name) { return field_for(EXTRACTING, chars_in(name)); }
 static ScalarFunction truncate_to;
 
-static void *compile_field(Invocation *call, Chars text, const Value *arguments) {
-    (void)arguments;
+static void *compile_field(Invocation *call, Chars text, const Value *) {
     Field *field = NEW(call->cx, Field);
     *field = field_for(call->function->scalar == truncate_to ? TRUNCATING : EXTRACTING, text);
     return field;
 }
 
 static Field field_in(Invocation *call, const Value *name) {
-    return *(Field *)compiled_once(call, &name->string, compile_field, NULL);
+    return *(Field *)compiled_once(call, &name->string, compile_field, nullptr);
 }
 
 /* ---- Extracting ---- */
@@ -326,6 +325,6 @@ const Function datetime_field_functions[] = {
     FUNCTION("timestampadd", "string!, bigint, datetime -> _", timestamp_add, STRICT | FAILS, .refine = refine_unit),
     FUNCTION("timestampdiff", "string!, timestamp, timestamp -> bigint", timestamp_difference, STRICT | FAILS,
              .refine = refine_unit),
-    {0},
+    {},
 };
 // clang-format on

@@ -7,8 +7,7 @@
 
 enum { WRITES, READS };
 
-static void *compile_pattern(Invocation *call, Chars text, const Value *arguments) {
-    (void)arguments;
+static void *compile_pattern(Invocation *call, Chars text, const Value *) {
     return (void *)date_pattern_compile(call->cx, text.at, chars_size(text),
                                         variant_of(call) == READS);
 }
@@ -92,6 +91,6 @@ const Function datetime_text_functions[] = {
            .aliases = "to_unix_timestamp"),
     FUNCTION("dayname", "date -> string", short_name, STRICT, .variant = UNIT_DAY),
     FUNCTION("monthname", "date -> string", short_name, STRICT, .variant = UNIT_MONTH),
-    {0},
+    {},
 };
 // clang-format on

@@ -84,8 +84,7 @@ SCALAR(convert_radix) {
     bool negative = chars_take(&chars, '-');
     uint64_t number = 0;
     for (; chars.at < chars.end && digit_value(*chars.at) < from; chars.at++) {
-        if (__builtin_mul_overflow(number, from, &number) ||
-            __builtin_add_overflow(number, digit_value(*chars.at), &number)) {
+        if (ckd_mul(&number, number, from) || ckd_add(&number, number, digit_value(*chars.at))) {
             return invocation_fail(call, "ARITHMETIC_OVERFLOW",
                                    "The number for `conv` has more than 64 bits.");
         }
@@ -124,7 +123,7 @@ SCALAR(unbase64) {
     uint32_t bits = 0;
     int held = 0;
     for (; chars.at < chars.end && *chars.at != '='; chars.at++) {
-        const char *digit = *chars.at ? strchr(base64_digits, *chars.at) : NULL;
+        const char *digit = *chars.at ? strchr(base64_digits, *chars.at) : nullptr;
         bits = digit ? bits << 6 | (uint32_t)(digit - base64_digits) : bits;
         held += digit ? 6 : 0;
         if (held >= 8) {
@@ -188,6 +187,6 @@ const Function encoding_functions[] = {
     FUNCTION("sha1", "binary -> string", digest, STRICT, .aliases = "sha", .variant = 160),
     FUNCTION("sha2", "binary, int -> string", digest, PARTIAL),
     FUNCTION("crc32", "binary -> bigint", checksum, STRICT),
-    {0},
+    {},
 };
 // clang-format on

@@ -25,7 +25,7 @@ ALWAYS_INLINE const char *find_chars(Chars text, Chars wanted) {
     enum { LANES = 16, PAGE = 4096, MOST_MISSES = 64 };
     size_t size = chars_size(wanted);
     if (size == 0 || size > chars_size(text)) {
-        return size == 0 ? text.at : NULL;
+        return size == 0 ? text.at : nullptr;
     }
     __m128i first = _mm_set1_epi8(wanted.at[0]);
     __m128i last = _mm_set1_epi8(wanted.end[-1]);
@@ -39,11 +39,11 @@ ALWAYS_INLINE const char *find_chars(Chars text, Chars wanted) {
         for (; places != 0; places &= places - 1, misses++) {
             const char *at = text.at + __builtin_ctz(places);
             if (at >= stop || bytes_equal(at, wanted.at, size)) {
-                return at < stop ? at : NULL;
+                return at < stop ? at : nullptr;
             }
         }
         if (stop - text.at <= LANES) {
-            return NULL;
+            return nullptr;
         }
     }
     return memmem(text.at, chars_size(text), wanted.at, size);

@@ -31,7 +31,7 @@ static int take_run(Chars *rest, char wanted) {
 }
 
 static bool read_number_pattern(Chars rest, NumberPattern *pattern) {
-    *pattern = (NumberPattern){.is_percentage = memchr(rest.at, '%', chars_size(rest)) != NULL};
+    *pattern = (NumberPattern){.is_percentage = memchr(rest.at, '%', chars_size(rest)) != nullptr};
     pattern->prefix = take_affix(&rest);
     DigitLayout *layout = &pattern->layout;
     const char *start = rest.at;
@@ -121,5 +121,5 @@ CAN_FAIL(has_bad_pattern) {
 const Function format_number_functions[] = {
     FUNCTION("format_number", "numeric, =string -> string; numeric, int -> string", format_number,
              PARTIAL | FAILS, .can_fail = has_bad_pattern),
-    {0},
+    {},
 };

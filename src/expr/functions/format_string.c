@@ -20,7 +20,7 @@ static Specifier take_specifier(Chars *rest) {
     } else {
         specifier.position = -1;
     }
-    for (const char *before = NULL; before != rest->at;) {
+    for (const char *before = nullptr; before != rest->at;) {
         before = rest->at;
         specifier.left |= chars_take(rest, '-');
         specifier.zeros |= chars_take(rest, '0');
@@ -186,5 +186,5 @@ SCALAR(format_string) {
 const Function format_string_functions[] = {
     FUNCTION("format_string", "string, any* -> string", format_string, TRAIT_ADDS_NO_NULL | FAILS,
              .aliases = "printf"),
-    {0},
+    {},
 };

@@ -163,7 +163,7 @@ SCALAR(user_error) { return fail_with(call, arguments); }
 
 SCALAR(assert_true) {
     bool holds = !arguments[0].is_null && arguments[0].integer;
-    return holds ? value_null() : fail_with(call, call->count > 1 ? &arguments[1] : NULL);
+    return holds ? value_null() : fail_with(call, call->count > 1 ? &arguments[1] : nullptr);
 }
 
 enum { RANDOM = TRAIT_NEVER_NULL | TRAIT_NONDETERMINISTIC };
@@ -184,6 +184,6 @@ const Function general_functions[] = {
     FUNCTION("randn", SEED_FORMS, normal, RANDOM),
     FUNCTION("raise_error", "string -> any", user_error, FAILS),
     FUNCTION("assert_true", "boolean, string? -> any", assert_true, FAILS),
-    {0},
+    {},
 };
 // clang-format on

@@ -11,14 +11,14 @@ static bool take_text(Chars *rest, const char *wanted) {
 
 /* \uFFFF; negative if that doesn't come next. */
 static long take_code_unit(Chars *rest) {
-    char digits[5] = {0};
+    char digits[5] = {};
     Chars ahead = *rest;
     if (!take_text(&ahead, "\\u") || chars_size(ahead) < 4 ||
         strspn(memcpy(digits, ahead.at, 4), "0123456789abcdefABCDEF") < 4) {
         return -1;
     }
     rest->at = ahead.at + 4;
-    return strtol(digits, NULL, 16);
+    return strtol(digits, nullptr, 16);
 }
 
 /* After \p{ or \P{. POSIX's names hold only ASCII, and "Is" may come before any of Unicode's. */

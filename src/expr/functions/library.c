@@ -21,10 +21,8 @@ Value *array_space(Invocation *call, uint64_t count) {
     return NEW_UNINITIALIZED(call->cx, Value, count);
 }
 
-bool size_is_open(Context *cx, const Function *function, const Signature *signature) {
+bool size_is_open(Context *, const Function *, const Signature *signature) {
     enum { MODEST = 10000 };
-    (void)cx;
-    (void)function;
     const Value *count = signature_constant(signature, MIN(signature->count - 1, 1));
     return !count || count->integer > MODEST;
 }
@@ -32,8 +30,9 @@ bool size_is_open(Context *cx, const Function *function, const Signature *signat
 Value time_overflows(Invocation *call) {
     const Function *function = call->function;
     return invocation_fail(call,
-                           type_is_interval(call->result) ? "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
-                                                          : "DATETIME_OVERFLOW",
+                           type_is_interval(call->result)
+                               ? "INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION"
+                               : "DATETIME_OVERFLOW",
                            "The result of `%s` overflows the type \"%s\".",
                            function->operator ? function->operator : function->name,
                            type_sql_name(call->cx, call->result));
@@ -66,8 +65,7 @@ typedef struct Trial {
     const Value *arguments;
 } Trial;
 
-static void run_trial(Context *cx, void *argument) {
-    (void)cx;
+static void run_trial(Context *, void *argument) {
     Trial *trial = argument;
     trial->call.function->scalar(&trial->call, trial->arguments);
 }

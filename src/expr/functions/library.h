@@ -18,7 +18,7 @@ FUNCTION_TABLES(X)
 #undef X
 
 #define FUNCTION(its_name, its_forms, its_scalar, ...)                                             \
-    { .name = (its_name), .forms = (its_forms), .scalar = (its_scalar), .traits = __VA_ARGS__ }
+    {.name = (its_name), .forms = (its_forms), .scalar = (its_scalar), .traits = __VA_ARGS__}
 
 enum {
     STRICT = TRAIT_PROPAGATES_NULL | TRAIT_ADDS_NO_NULL, /* NULL exactly when an argument is */
@@ -29,16 +29,15 @@ enum {
 
 /* Defines a scalar function, whose body need not use both parameters. */
 #define SCALAR(name)                                                                               \
-    static Value name(Invocation *call __attribute__((unused)),                                    \
-                      const Value *arguments __attribute__((unused)))
+    static Value name([[maybe_unused]] Invocation *call, [[maybe_unused]] const Value *arguments)
 
 #define REFINE(name)                                                                               \
-    static bool name(Context *cx __attribute__((unused)),                                          \
-                     const Function *function __attribute__((unused)), Signature *signature)
+    static bool name([[maybe_unused]] Context *cx, [[maybe_unused]] const Function *function,      \
+                     Signature *signature)
 
 #define CAN_FAIL(name)                                                                             \
-    static bool name(Context *cx __attribute__((unused)),                                          \
-                     const Function *function __attribute__((unused)), const Signature *signature)
+    static bool name([[maybe_unused]] Context *cx, [[maybe_unused]] const Function *function,      \
+                     const Signature *signature)
 
 static inline int variant_of(const Invocation *call) { return call->function->variant; }
 static inline Chars chars_in(const Value *value) { return chars_of(&value->string); }

@@ -7,8 +7,8 @@
 LikePattern *like_compile(Context *cx, Chars pattern, Chars escape) {
     char *bytes = allocate(cx, chars_size(pattern));
     bool *any = NEW_ARRAY(cx, bool, chars_size(pattern));
-    ARRAY(LikePiece) pieces = {0};
-    LikePiece piece = {{bytes, bytes}, NULL};
+    ARRAY(LikePiece) pieces = {};
+    LikePiece piece = {{bytes, bytes}, nullptr};
     char *out = bytes;
     while (pattern.at < pattern.end) {
         if (take_chars(&pattern, escape)) {
@@ -17,11 +17,11 @@ LikePattern *like_compile(Context *cx, Chars pattern, Chars escape) {
             } else if (chars_take(&pattern, '%') || chars_take(&pattern, '_')) {
                 *out++ = pattern.at[-1];
             } else {
-                return NULL;
+                return nullptr;
             }
         } else if (chars_take(&pattern, '%')) {
             PUSH(cx, pieces, piece);
-            piece = (LikePiece){{out, out}, NULL};
+            piece = (LikePiece){{out, out}, nullptr};
         } else {
             any[out - bytes] = *pattern.at == '_';
             piece.any = *pattern.at == '_' ? any + (piece.text.at - bytes) : piece.any;
@@ -82,7 +82,7 @@ ALWAYS_INLINE bool match_within(Chars *text, const LikePiece *piece) {
     }
     const char *found = find_chars(*text, piece->text);
     text->at = found ? found + chars_size(piece->text) : text->at;
-    return found != NULL;
+    return found != nullptr;
 }
 
 ALWAYS_INLINE bool matches(LikePattern pattern, Chars text) {
@@ -112,7 +112,7 @@ static void *compile_pattern(Invocation *call, Chars text, const Value *argument
     if (!pattern) {
         Chars shorter = chars_in(&source);
         shorter.end = utf8_last(shorter);
-        bool at_end = like_compile(call->cx, shorter, chars_in(&escape)) != NULL;
+        bool at_end = like_compile(call->cx, shorter, chars_in(&escape)) != nullptr;
         invocation_fail(
             call, at_end ? "INVALID_FORMAT.ESC_AT_THE_END" : "INVALID_FORMAT.ESC_IN_THE_MIDDLE",
             "In the pattern %s, the escape character must come before itself, %% or _.",
@@ -161,7 +161,7 @@ REFINE(refine_escape) {
 
 #define LIKE(name, symbol, ignores_case)                                                           \
     FUNCTION(name, "string, string, string!? -> boolean", like, STRICT | FAILS,                    \
-             .operator=(symbol), .variant = (ignores_case), .refine = refine_escape,               \
+             .operator = (symbol), .variant = (ignores_case), .refine = refine_escape,             \
              .can_fail = fails_on_pattern, .kernel = like_kernel)
 
-const Function like_functions[] = {LIKE("like", "LIKE", false), LIKE("ilike", "ILIKE", true), {0}};
+const Function like_functions[] = {LIKE("like", "LIKE", false), LIKE("ilike", "ILIKE", true), {}};

@@ -54,7 +54,7 @@ REFINE(refine_directed) {
     if (signature->count == 2 && type_is_floating(*type)) {
         *type = type->kind == TYPE_FLOAT ? type_decimal(14, 7) : type_decimal(30, 15);
     } else if (signature->count == 2) {
-        *type = type_as_decimal(*type, NULL);
+        *type = type_as_decimal(*type, nullptr);
     } else if (type->kind == TYPE_DECIMAL && type->scale == 0) {
         signature->result = *type;
         return true;
@@ -287,6 +287,6 @@ const Function math_functions[] = {
     FUNCTION("factorial", "int -> bigint", factorial, PARTIAL),
     FUNCTION("width_bucket", BUCKET_FORM("double") "; " BUCKET_FORM("year_month") "; " BUCKET_FORM("day_time"),
              width_bucket, PARTIAL),
-    {0},
+    {},
 };
 // clang-format on

@@ -83,8 +83,10 @@ REFINE(refine_arithmetic) {
         signature->result = type_of(TYPE_UNKNOWN);
     }
     return signature->result.kind != TYPE_UNKNOWN ||
-           signature_reject(cx, signature, "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES", "`%s` can't take (%s).",
-                            function->operator ? function->operator : function->name, signature_types(cx, signature));
+           signature_reject(cx, signature, "DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
+                            "`%s` can't take (%s).",
+                            function->operator ? function->operator : function->name,
+                            signature_types(cx, signature));
 }
 
 /* ---- Values ---- */
@@ -237,6 +239,6 @@ const Function operator_functions[] = {
     FUNCTION("make_ym_interval", "int?, int? -> year_month", make_interval, STRICT | FAILS, .variant = UNIT_YEAR),
     FUNCTION("make_dt_interval", "int?, int?, int?, seconds? -> day_time", make_interval, STRICT | FAILS,
              .variant = UNIT_DAY),
-    {0},
+    {},
 };
 // clang-format on

@@ -22,7 +22,7 @@ static void regex_free(void *argument) {
     pcre2_code_free(regex->code);
 }
 
-static _Noreturn void regex_fails(Invocation *call, Value pattern, int error) {
+[[noreturn]] static void regex_fails(Invocation *call, Value pattern, int error) {
     PCRE2_UCHAR reason[200];
     pcre2_get_error_message(error, reason, sizeof reason);
     bool memory = error == PCRE2_ERROR_NOMEMORY || error == PCRE2_ERROR_HEAP_FAILED;
@@ -53,14 +53,15 @@ static void *compile_regex(Invocation *call, Chars text, const Value *arguments)
     PCRE2_SIZE offset = 0;
     regex->code = pcre2_compile((PCRE2_SPTR)source.data, source.length,
                                 PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C,
-                                &error, &offset, NULL);
-    regex->match = regex->code ? pcre2_match_data_create_from_pattern(regex->code, NULL) : NULL;
+                                &error, &offset, nullptr);
+    regex->match =
+        regex->code ? pcre2_match_data_create_from_pattern(regex->code, nullptr) : nullptr;
     if (!regex->match) {
         regex_fails(call, arguments[1], regex->code ? PCRE2_ERROR_NOMEMORY : error);
     }
     regex->offsets = pcre2_get_ovector_pointer(regex->match);
     pcre2_pattern_info(regex->code, PCRE2_INFO_CAPTURECOUNT, &regex->groups);
-    regex->plain = is_mere_text(text) ? text : (Chars){NULL, NULL};
+    regex->plain = is_mere_text(text) ? text : (Chars){nullptr, nullptr};
     return regex;
 }
 
@@ -95,12 +96,12 @@ static int match_next(const Search *search) {
     }
     PCRE2_SPTR subject = (PCRE2_SPTR)text.at;
     int status = regex->is_machine_code ? pcre2_jit_match(regex->code, subject, chars_size(text),
-                                                          search->next, 0, regex->match, NULL)
+                                                          search->next, 0, regex->match, nullptr)
                                         : PCRE2_ERROR_JIT_STACKLIMIT;
     return status != PCRE2_ERROR_JIT_STACKLIMIT
                ? status
                : pcre2_match(regex->code, subject, chars_size(text), search->next, PCRE2_NO_JIT,
-                             regex->match, NULL);
+                             regex->match, nullptr);
 }
 
 static bool search_next(Search *search) {
@@ -184,7 +185,7 @@ static inline void add_piece(Context *cx, Pieces *pieces, Chars piece) {
 }
 
 SCALAR(extract_all) {
-    Pieces items = {0};
+    Pieces items = {};
     for (Search search = search_begin(call, arguments); search_next(&search);) {
         add_piece(call->cx, &items, group_in_argument(&search));
     }
@@ -264,7 +265,7 @@ REFINE(refine_position) {
 SCALAR(split) {
     Search search = search_begin(call, arguments);
     int64_t limit = integer_or(call, arguments, 2, -1);
-    Pieces items = {0};
+    Pieces items = {};
     const char *start = search.text.at;
     while ((limit <= 0 || (int64_t)items.count + 1 < limit) && search_next(&search)) {
         Chars match = group(&search, 0);
@@ -290,6 +291,6 @@ const Function regex_functions[] = {
     FUNCTION("regexp_replace", "string, string, string, int!? -> string", replace_matches, STRICT | FAILS,
              .refine = refine_position),
     FUNCTION("split", "string, string, int? -> [string]", split, STRICT | FAILS, .can_fail = fails_on_pattern),
-    {0},
+    {},
 };
 // clang-format on

@@ -25,7 +25,7 @@ ALWAYS_INLINE bool occurs(int where, const String *string, const String *part) {
         return string->length >= part->length &&
                bytes_equal(chars_of(string).end - part->length, string_data(part), part->length);
     }
-    return find_chars(chars_of(string), chars_of(part)) != NULL;
+    return find_chars(chars_of(string), chars_of(part)) != nullptr;
 }
 
 SCALAR(has_part) {
@@ -75,7 +75,7 @@ SCALAR(locate) {
 static inline Chars take_part(Chars *rest, Chars delimiter) {
     const char *found = find_chars(*rest, delimiter);
     Chars part = {rest->at, found ? found : rest->end};
-    rest->at = found ? found + chars_size(delimiter) : NULL;
+    rest->at = found ? found + chars_size(delimiter) : nullptr;
     return part;
 }
 
@@ -274,6 +274,6 @@ const Function search_functions[] = {
     FUNCTION("find_in_set", "string, string -> int", find_in_set, STRICT),
     FUNCTION("translate", "string, string, string -> string", translate, STRICT),
     FUNCTION("levenshtein", "string, string, int? -> int", levenshtein, STRICT),
-    {0},
+    {},
 };
 // clang-format on

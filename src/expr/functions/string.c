@@ -96,7 +96,7 @@ static bool cut_kernel(KernelCall *kernel) {
 enum { TRIM_LEFT = 1, TRIM_RIGHT = 2 };
 
 static bool has_character(Chars set, const char *character, size_t size) {
-    return memmem(set.at, chars_size(set), character, size) != NULL;
+    return memmem(set.at, chars_size(set), character, size) != nullptr;
 }
 
 static inline Chars without_spaces(Chars chars, int ends) {
@@ -204,7 +204,7 @@ SCALAR(concat_ws) {
     if (arguments[0].is_null) {
         return value_null();
     }
-    ARRAY(Chars) parts = {0};
+    ARRAY(Chars) parts = {};
     for (size_t i = 1; i < call->count; i++) {
         bool many = call->types[i].kind == TYPE_ARRAY && !arguments[i].is_null;
         Array items = many ? arguments[i].array : (Array){&arguments[i], 1};
@@ -323,6 +323,6 @@ const Function string_functions[] = {
     FUNCTION("reverse", "=array -> same; string -> string", reverse, STRICT),
     FUNCTION("elt", "int, =binary, =binary* -> binary; int, string, string* -> string", elt,
              TRAIT_ADDS_NO_NULL | FAILS),
-    {0},
+    {},
 };
 // clang-format on

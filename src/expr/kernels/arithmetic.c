@@ -50,7 +50,7 @@ VECTORIZED static bool multiply_int32(KernelCall *kernel, Selection rows) {
 VECTORIZED static bool multiply_int64(KernelCall *kernel, Selection rows) {
     int64_t *out = kernel->result.values;
     bool overflow = false;
-    FOR_PAIRS(int64_t, LEFT, RIGHT, rows, overflow |= __builtin_mul_overflow(a, b, &out[row]));
+    FOR_PAIRS(int64_t, LEFT, RIGHT, rows, overflow |= ckd_mul(&out[row], a, b));
     return !overflow;
 }
 
@@ -195,18 +195,18 @@ static inline bool try_in_128_bits(ArithmeticOperator operation, Int128 a, Int12
     if (operation == ARITHMETIC_REMAINDER) {
         int64_t dividend = 0;
         int64_t divisor = 0;
-        bool fits = !__builtin_mul_overflow(a, factors[0], &dividend) &&
-                    !__builtin_mul_overflow(b, factors[1], &divisor) && divisor > 0;
+        bool fits =
+            !ckd_mul(&dividend, a, factors[0]) && !ckd_mul(&divisor, b, factors[1]) && divisor > 0;
         *result = fits ? dividend % divisor : 0;
         return fits;
     }
     bool overflow = false;
     if (operation == ARITHMETIC_MULTIPLY) {
-        overflow = __builtin_mul_overflow(a, b, result);
+        overflow = ckd_mul(result, a, b);
     } else {
-        overflow = __builtin_mul_overflow(a, factors[0], &a);
-        overflow |= __builtin_mul_overflow(b, factors[1], &b);
-        overflow |= __builtin_add_overflow(a, b, result);
+        overflow = ckd_mul(&a, a, factors[0]);
+        overflow |= ckd_mul(&b, b, factors[1]);
+        overflow |= ckd_add(result, a, b);
     }
     *result = factors[2] == 1 ? *result : divide_half_up(*result, factors[2]);
     return !overflow;
@@ -245,7 +245,7 @@ VECTORIZED static bool any_decimals(KernelCall *kernel) {
     Vector right = *RIGHT;
     Vector *result = &kernel->result;
     Selection selection = kernel->selection;
-    int64_t factors[3] = {0};
+    int64_t factors[3] = {};
     bool has_short_path = find_factors(kernel, factors);
     for (size_t i = 0; i < selection.count; i++) {
         size_t row = selected_row(selection, i);

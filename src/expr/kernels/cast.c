@@ -141,7 +141,7 @@ static bool exact_to_decimal(KernelCall *kernel) {
         Int128 digits = digits_at(operand, row);
         if (more_digits < 0) {
             digits = divide_half_up(digits, decimal_powers[-more_digits]);
-        } else if (__builtin_mul_overflow(digits, decimal_powers[more_digits], &digits)) {
+        } else if (ckd_mul(&digits, digits, decimal_powers[more_digits])) {
             return false;
         }
         if (!decimal_fits(digits, to.precision)) {

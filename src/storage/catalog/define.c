@@ -29,7 +29,7 @@ static const Entry *space_for(Context *cx, Placement place) {
                                     : "TABLE_OR_VIEW_ALREADY_EXISTS",
                     "There is a table or view %s already.", name_spelled(cx, place.name));
     }
-    return NULL;
+    return nullptr;
 }
 
 static void add_view(Context *cx, Placement place, View given) {
@@ -42,7 +42,7 @@ static void add_view(Context *cx, Placement place, View given) {
     Arena *outer = use_arena(cx, &entry->shared->arena);
     View *view = NEW(cx, View);
     *view =
-        (View){.sql = given.sql ? string_copy(cx, given.sql) : NULL,
+        (View){.sql = given.sql ? string_copy(cx, given.sql) : nullptr,
                .frame = given.frame,
                .columns = {NEW_ARRAY(cx, const char *, given.columns.count), given.columns.count},
                .database = string_copy(cx, database)};
@@ -98,7 +98,7 @@ bool catalog_drop(Context *cx, StringList name) {
         entry_remove(entry_link(cx->catalog, entry->space, entry->name));
         catalog_uncache_views(cx);
     }
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 void catalog_cache(Context *cx, StringList name, const Table *rows) {
@@ -108,7 +108,7 @@ void catalog_cache(Context *cx, StringList name, const Table *rows) {
         cx->catalog->has_cached_view = true;
     } else if (entry->files) {
         if (entry_read_files(cx, entry)) {
-            storage_replace(&entry->cached, NULL);
+            storage_replace(&entry->cached, nullptr);
         }
         if (!entry->cached) {
             storage_replace(&entry->cached, table_load(cx, &entry->storage->table)->storage);
@@ -117,5 +117,5 @@ void catalog_cache(Context *cx, StringList name, const Table *rows) {
 }
 
 void catalog_uncache(Context *cx, StringList name) {
-    storage_replace(&entry_require(cx, name)->cached, NULL);
+    storage_replace(&entry_require(cx, name)->cached, nullptr);
 }

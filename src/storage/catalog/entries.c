@@ -27,7 +27,7 @@ Entry *entry_create(Context *cx, const Entry *space, const char *name) {
     Entry *entry = NEW(cx, Entry);
     *entry = (Entry){.shared = shared,
                      .space = space,
-                     .database = space->name ? string_copy(cx, space->name) : NULL,
+                     .database = space->name ? string_copy(cx, space->name) : nullptr,
                      .name = string_copy(cx, name)};
     cx->arena = outer;
     return entry;
@@ -35,8 +35,8 @@ Entry *entry_create(Context *cx, const Entry *space, const char *name) {
 
 void entry_release(Entry *entry) {
     if (entry) {
-        storage_replace(&entry->storage, NULL);
-        storage_replace(&entry->cached, NULL);
+        storage_replace(&entry->storage, nullptr);
+        storage_replace(&entry->cached, nullptr);
         shared_release(entry->shared);
     }
 }
@@ -56,7 +56,7 @@ static void drop_cached_views(Catalog *catalog) {
     if (catalog->has_cached_view) {
         FOR_EACH_ENTRY(entry, catalog) {
             if (entry->view) {
-                storage_replace(&entry->cached, NULL);
+                storage_replace(&entry->cached, nullptr);
             }
         }
     }
@@ -100,7 +100,7 @@ static int compare_entries(const void *a, const void *b) {
 }
 
 Entries entries_of(Context *cx, const Entry *space) {
-    Entries entries = {0};
+    Entries entries = {};
     FOR_EACH_ENTRY(entry, cx->catalog) {
         if (entry->space == space) {
             shared_hold(cx, entry->shared, cx->arena);
@@ -116,5 +116,5 @@ Entries entries_of(Context *cx, const Entry *space) {
 void catalog_uncache_views(Context *cx) { drop_cached_views(cx->catalog); }
 
 void catalog_uncache_all(Context *cx) {
-    FOR_EACH_ENTRY(entry, cx->catalog) { storage_replace(&entry->cached, NULL); }
+    FOR_EACH_ENTRY(entry, cx->catalog) { storage_replace(&entry->cached, nullptr); }
 }

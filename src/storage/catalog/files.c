@@ -10,7 +10,7 @@ Entry *files_entry(Context *cx, const Entry *space, const char *name, const File
     Arena *outer = use_arena(cx, &entry->shared->arena);
     FileDefinition *copy = NEW(cx, FileDefinition);
     *copy = (FileDefinition){
-        string_copy(cx, files->path), files->format ? string_copy(cx, files->format) : NULL,
+        string_copy(cx, files->path), files->format ? string_copy(cx, files->format) : nullptr,
         options_copy(cx, files->options), columns_copy(cx, files->columns, files->column_count),
         files->column_count};
     entry->files = copy;
@@ -21,7 +21,7 @@ Entry *files_entry(Context *cx, const Entry *space, const char *name, const File
 /* Of files that share a stem, such as a.csv and a.parquet, later ones go by their whole name. */
 static void add_folder(Context *cx, const Entry *space, const char *folder) {
     StringList names = list_folder(cx, folder);
-    Map stems = {0};
+    Map stems = {};
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
@@ -44,7 +44,7 @@ void catalog_add_folder(Context *cx, const char *folder) {
 
 void catalog_set_samples(Context *cx, const char *folder) {
     Arena *outer = use_arena(cx, cx->catalog->arena);
-    cx->catalog->samples_folder = folder ? string_copy(cx, folder) : NULL;
+    cx->catalog->samples_folder = folder ? string_copy(cx, folder) : nullptr;
     cx->arena = outer;
 }
 
@@ -72,7 +72,7 @@ const Table *entry_table(Context *cx, Entry *entry) {
     }
     Storage *storage = entry->cached ? entry->cached : entry->storage;
     if (!storage) {
-        return NULL;
+        return nullptr;
     }
     shared_hold(cx, storage->shared, cx->arena);
     return &storage->table;

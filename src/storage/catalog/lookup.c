@@ -19,10 +19,10 @@ Entry *entry_find(Context *cx, StringList name) {
     name = without_catalog(name);
     if (name.count == 2) {
         const Entry *database = database_find(cx, name.items[0]);
-        return database ? *entry_link(catalog, database, name.items[1]) : NULL;
+        return database ? *entry_link(catalog, database, name.items[1]) : nullptr;
     }
     if (name.count != 1) {
-        return NULL;
+        return nullptr;
     }
     Entry *entry = *entry_link(catalog, &catalog->temporary, name.items[0]);
     if (!entry) {
@@ -47,8 +47,8 @@ static CatalogEntry describe(Context *cx, const Entry *entry) {
     shared_hold(cx, entry->shared, cx->arena);
     return (CatalogEntry){.database = entry->database,
                           .name = entry->name,
-                          .is_view = entry->view != NULL,
-                          .is_cached = entry->cached != NULL,
+                          .is_view = entry->view != nullptr,
+                          .is_cached = entry->cached != nullptr,
                           .view = entry->view};
 }
 
@@ -57,7 +57,7 @@ bool catalog_peek(Context *cx, StringList name, CatalogEntry *found) {
     if (entry) {
         *found = describe(cx, entry);
     }
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 bool catalog_find(Context *cx, StringList name, CatalogEntry *found) {
@@ -70,7 +70,7 @@ bool catalog_find(Context *cx, StringList name, CatalogEntry *found) {
         *found = describe(cx, entry);
         found->table = entry_table(cx, entry);
     }
-    return entry != NULL;
+    return entry != nullptr;
 }
 
 CatalogListing catalog_list(Context *cx, const char *database) {
@@ -78,7 +78,7 @@ CatalogListing catalog_list(Context *cx, const char *database) {
     Catalog *catalog = cx->catalog;
     const Entry *spaces[] = {database ? database_require(cx, database) : catalog->current_database,
                              &catalog->temporary, &catalog->samples};
-    ARRAY(CatalogEntry) all = {0};
+    ARRAY(CatalogEntry) all = {};
     for (size_t s = 0; s < COUNT_OF(spaces); s++) {
         Entries entries = entries_of(cx, spaces[s]);
         for (size_t i = 0; i < entries.count; i++) {
@@ -93,7 +93,7 @@ CatalogListing catalog_list(Context *cx, const char *database) {
 }
 
 void raise_no_table(Context *cx, StringList name) {
-    CatalogListing listing = catalog_list(cx, NULL);
+    CatalogListing listing = catalog_list(cx, nullptr);
     StringList names = {NEW_ARRAY(cx, const char *, listing.count), listing.count};
     for (size_t i = 0; i < listing.count; i++) {
         names.items[i] = listing.items[i].name;

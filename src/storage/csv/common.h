@@ -121,7 +121,7 @@ ALWAYS_INLINE bool read_iso_timestamp(Field field, int64_t *timestamp) {
     int64_t minute = (uint8_t)(pairs >> 24);
     int64_t second = (uint8_t)(pairs >> 48);
     size_t rest = field.length - 19 - (field.text[field.length - 1] == 'Z');
-    PlainNumber fraction = {0};
+    PlainNumber fraction = {};
     if (over_nine(clock) || (clock & 0xFF0000FF0000) || hour > 23 || minute > 59 || second > 59 ||
         (rest && (rest > 7 || field.text[19] != '.' ||
                   !add_digits(&fraction, field.text + 19, rest, '.')))) {

@@ -78,7 +78,7 @@ static Content convert(Context *cx, const Content *raw, const OpenFile *input,
     size_t left = (size_t)raw->size;
     char *bytes = content_read(cx, raw, input, 0, left);
     size_t size =
-        run_converter(cx, converter_from(cx, input, encoding), bytes, &(size_t){left}, NULL);
+        run_converter(cx, converter_from(cx, input, encoding), bytes, &(size_t){left}, nullptr);
     char *text = arena_allocate(cx, outer, size);
     run_converter(cx, converter_from(cx, input, encoding), bytes, &left, text);
     Content content = {.size = (int64_t)size, .converted = text};
@@ -92,7 +92,7 @@ static Content convert(Context *cx, const Content *raw, const OpenFile *input,
 
 Content content_open(Context *cx, const OpenFile *input, const char *encoding) {
     Content content = {.size = input->size};
-    char magic[4] = {0};
+    char magic[4] = {};
     file_read_at(cx, input, 0, (size_t)MIN(input->size, 4), magic);
     if (memcmp(magic, "\x1f\x8b", 2) == 0) {
         content.gzip = gzip_index(cx, input, &content.size);

@@ -33,8 +33,8 @@ char *content_read(Context *cx, const Content *content, const OpenFile *input, i
                    size_t size);
 
 /* Raises an error about the line that holds `offset`. */
-_Noreturn void raise_at_offset(Context *cx, const Content *content, const OpenFile *input,
-                               int64_t offset, const char *cause);
+[[noreturn]] void raise_at_offset(Context *cx, const Content *content, const OpenFile *input,
+                                  int64_t offset, const char *cause);
 
 extern const char not_utf8[]; /* a cause for that */
 

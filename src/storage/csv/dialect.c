@@ -65,12 +65,12 @@ static int64_t count_of(Context *cx, Options options, const char *key) {
 }
 
 static const DatePattern *pattern_of(Context *cx, const char *text) {
-    return text ? date_pattern_compile(cx, text, strlen(text), true) : NULL;
+    return text ? date_pattern_compile(cx, text, strlen(text), true) : nullptr;
 }
 
 static Format format_of_options(Context *cx, Options options) {
     static const char *const modes[] = {"FAILFAST", "PERMISSIVE", "DROPMALFORMED"};
-    static const char *const marks[] = {".", ",", NULL};
+    static const char *const marks[] = {".", ",", nullptr};
     const char *null_text = option_get(options, "nullValue");
     int mode = word_of(cx, options, "mode", modes);
     Format format = {
@@ -87,7 +87,7 @@ static Format format_of_options(Context *cx, Options options) {
         .has_null_text = null_text && *null_text,
         .null_text = {null_text, null_text ? strlen(null_text) : 0},
         .infers_types = option_flag(cx, options, "inferSchema", true) || options.declared,
-        .escape_is_given = option_get(options, "escape") != NULL,
+        .escape_is_given = option_get(options, "escape") != nullptr,
         .header = choice_of(cx, options, "header"),
         .trims_before = choice_of(cx, options, "ignoreLeadingWhiteSpace"),
         .trims_after = choice_of(cx, options, "ignoreTrailingWhiteSpace"),
@@ -167,9 +167,8 @@ static size_t lines_of_width(const Head *head, size_t from, size_t width) {
 
 static bool is_typed(const Head *head, size_t number, size_t place) {
     const Line *line = &head->lines.items[number];
-    Field field =
-        place < line->width ? field_bare(&head->dialect, line->fields[place]) : (Field){0};
-    return field.length && spelling_of(field, &(Notation){0}, AS_ANYTHING).readings;
+    Field field = place < line->width ? field_bare(&head->dialect, line->fields[place]) : (Field){};
+    return field.length && spelling_of(field, &(Notation){}, AS_ANYTHING).readings;
 }
 
 /* Whether words in this line stand over numbers or dates in the next. */
@@ -381,8 +380,8 @@ Format format_discover(Context *cx, const Content *content, const OpenFile *inpu
     Arena *scratch = arena_child(cx, cx->arena);
     Arena *outer = use_arena(cx, scratch);
     format.data_end = footer_start(cx, content, input, count_of(cx, options, "skipFooterRows"));
-    Head head = {0};
-    Sample sample = {0};
+    Head head = {};
+    Sample sample = {};
     char rival = 0;
     for (int64_t size = HEAD_SIZE; head.lines.count < 4 && !sample.is_whole && size <= LARGEST_HEAD;
          size *= 4) {

@@ -58,7 +58,7 @@ static Inflater *inflater_create(Context *cx, Arena *arena, const OpenFile *inpu
     Inflater *inflater = arena_allocate(cx, arena, sizeof *inflater);
     memset(inflater, 0, offsetof(Inflater, buffer));
     inflater->input = input;
-    inflater->is_raw = place != NULL;
+    inflater->is_raw = place != nullptr;
     check(cx, inflater, inflateInit2(&inflater->stream, place ? NO_WRAPPER : GZIP_WRAPPER));
     arena_defer(cx, arena, end_stream, &inflater->stream);
     if (place) {
@@ -106,7 +106,7 @@ static size_t inflate_some(Context *cx, Inflater *inflater, void *into, size_t s
 const GzipIndex *gzip_index(Context *cx, const OpenFile *input, int64_t *size) {
     GzipIndex *index = NEW(cx, GzipIndex);
     Arena *scratch = arena_child(cx, cx->arena);
-    Inflater *inflater = inflater_create(cx, scratch, input, NULL);
+    Inflater *inflater = inflater_create(cx, scratch, input, nullptr);
     for (int64_t due = TEXT_BETWEEN_PLACES; !inflater->is_done;) {
         inflate_some(cx, inflater, inflater->discarded, INPUT_SIZE);
         int state = inflater->stream.data_type;
@@ -131,7 +131,7 @@ void gzip_read(Context *cx, const GzipIndex *index, const OpenFile *input, int64
     }
     Arena *scratch = arena_child(cx, cx->arena);
     Inflater *inflater =
-        inflater_create(cx, scratch, input, before ? &index->places.items[before - 1] : NULL);
+        inflater_create(cx, scratch, input, before ? &index->places.items[before - 1] : nullptr);
     while (inflater->text < offset) {
         inflate_some(cx, inflater, inflater->discarded,
                      (size_t)MIN(offset - inflater->text, INPUT_SIZE));

@@ -60,8 +60,8 @@ static Field field_at(Context *cx, const Inference *inference, int64_t offset) {
     return field_trimmed((Field){text + quoted, strcspn(text + quoted, stops)});
 }
 
-static _Noreturn void raise_doubt(Context *cx, const Inference *inference, size_t place,
-                                  const char *name, const char *doubt) {
+[[noreturn]] static void raise_doubt(Context *cx, const Inference *inference, size_t place,
+                                     const char *name, const char *doubt) {
     int64_t offset = inference->findings[place].doubt;
     raise_at_offset(cx, &inference->file->content, inference->input, offset,
                     string_format(cx, "in the column `%s`, %s %s", name,
@@ -225,7 +225,7 @@ static void check_footer(Context *cx, const Inference *inference) {
 /* As in Spark, a field with no name is _c3, and names that repeat get their place appended. */
 static const char **column_names(Context *cx, const Format *format) {
     const char **names = NEW_ARRAY(cx, const char *, format->dialect.width);
-    Map first_with = {0};
+    Map first_with = {};
     for (size_t place = 0; place < format->dialect.width; place++) {
         const char *name = format->header == NO ? "" : format->names[place];
         const char **earlier = (const char **)map_get(&first_with, name_hash(name));
@@ -246,7 +246,7 @@ static size_t infer_columns(Context *cx, const Inference *inference, TableColumn
     CsvFile *file = inference->file;
     const Format *format = &file->format;
     const TableColumn *declared = inference->options.declared;
-    const char **names = declared ? NULL : column_names(cx, format);
+    const char **names = declared ? nullptr : column_names(cx, format);
     size_t count = 0;
     for (size_t place = 0; place < format->dialect.width; place++) {
         const Finding *finding = &inference->findings[place];

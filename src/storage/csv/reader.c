@@ -45,7 +45,7 @@ static void *csv_begin(Context *cx, const PartScan *scan) {
 
 static bool csv_next(Context *cx, void *argument, Selection *rows) {
     Reader *reader = argument;
-    *rows = (Selection){NULL, (size_t)MIN(reader->rows_left, BATCH_ROWS)};
+    *rows = (Selection){nullptr, (size_t)MIN(reader->rows_left, BATCH_ROWS)};
     reader->rows_left -= (int64_t)rows->count;
     if (reader->scan->column_count > 0) {
         split_rows(&reader->splitter);
@@ -213,7 +213,7 @@ static Vector csv_load(Context *cx, void *argument, size_t slot, Selection rows)
         vector_set(&vector, row, value);
         has_null |= value.is_null;
     }
-    vector.nulls = has_null ? vector.nulls : NULL;
+    vector.nulls = has_null ? vector.nulls : nullptr;
     return vector;
 }
 
@@ -225,7 +225,7 @@ static Type csv_converts(Type a, Type b) {
     return wider.kind == TYPE_UNKNOWN ? type_of(TYPE_STRING) : wider;
 }
 
-static const char *const suffixes[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz", NULL};
+static const char *const suffixes[] = {".csv", ".tsv", ".csv.gz", ".tsv.gz", nullptr};
 
 /* The last ones are Spark's, and ask for what is done anyway. */
 // clang-format off
@@ -234,7 +234,7 @@ static const char *const options[] = {
     "mode", "dateFormat", "timestampFormat", "timestampNTZFormat", "encoding", "charset",
     "ignoreLeadingWhiteSpace", "ignoreTrailingWhiteSpace", "decimalSeparator", "skipRows",
     "headerRows", "skipFooterRows", "skipEmptyRows", "multiLine", "compression", "samplingRatio",
-    "maxColumns", "maxCharsPerColumn", NULL};
+    "maxColumns", "maxCharsPerColumn", nullptr};
 // clang-format on
 
 const Source csv_source = {.name = "csv",

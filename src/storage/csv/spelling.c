@@ -97,7 +97,7 @@ static bool is_one_of(Field field, const char *const *words, size_t count) {
 static Spelling number_spelling(Field field) {
     static const char *const specials[] = {"nan",      "inf",       "-inf",     "+inf",
                                            "infinity", "-infinity", "+infinity"};
-    Spelling spelling = {0};
+    Spelling spelling = {};
     for (int comma = 0; comma < 2; comma++) {
         Number number;
         int64_t integer = 0;
@@ -285,7 +285,7 @@ Spelling spelling_of(Field field, const Notation *notation, unsigned wanted) {
     if ((wanted & AS_BOOLEAN) && is_one_of(field, booleans, COUNT_OF(booleans))) {
         return (Spelling){AS_BOOLEAN, 0};
     }
-    Spelling spelling = wanted & AS_NUMBER ? number_spelling(field) : (Spelling){0};
+    Spelling spelling = wanted & AS_NUMBER ? number_spelling(field) : (Spelling){};
     bool has_pattern = notation->date || notation->timestamp;
     if ((wanted & (AS_MOMENT | AS_SHORT_YEAR)) && (!spelling.readings || has_pattern)) {
         Spelling moment = moment_spelling(field, notation);

@@ -69,7 +69,7 @@ ALWAYS_INLINE bool note_common_field(Finding *finding, Field field, bool dates_a
     } else if (dates_are_iso && read_iso_timestamp(field, &integer)) {
         *readings &= AS_DAY_FIRST_TIMESTAMP | AS_MONTH_FIRST_TIMESTAMP;
         return true;
-    } else if (read_boolean(field, &(int8_t){0})) {
+    } else if (read_boolean(field, &(int8_t){})) {
         *readings &= AS_BOOLEAN;
         return true;
     } else {
@@ -218,7 +218,7 @@ static const CsvChunk *survey_chunks(Context *cx, Survey *survey) {
             return &file->chunks[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *describe_flaw(Context *cx, const Format *format, const CsvChunk *chunk) {

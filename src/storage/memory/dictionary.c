@@ -59,7 +59,7 @@ static int compare_candidates(const void *a, const void *b) {
 
 const Dictionary *dictionary_merge(Context *cx, Arena *kept, DictionaryBuilder *const *builders,
                                    size_t count) {
-    ARRAY(Candidate) all = {0};
+    ARRAY(Candidate) all = {};
     for (size_t b = 0; b < count; b++) {
         builders[b]->final = NEW_UNINITIALIZED(cx, uint32_t, builders[b]->used);
         for (size_t i = 0; i < builders[b]->used; i++) {
@@ -67,7 +67,7 @@ const Dictionary *dictionary_merge(Context *cx, Arena *kept, DictionaryBuilder *
         }
     }
     if (all.count == 0) {
-        return NULL;
+        return nullptr;
     }
     qsort(all.items, all.count, sizeof *all.items, compare_candidates);
     Dictionary *merged = arena_allocate(cx, kept, sizeof *merged);

@@ -47,7 +47,7 @@ static uint64_t lead_of(Type type, Value value) {
 /* ---- Building ---- */
 
 static void make_directory(Context *cx, Storage *storage) {
-    ARRAY(const Chunk *) chunks = {0};
+    ARRAY(const Chunk *) chunks = {};
     for (size_t i = 0; i < storage->file_count; i++) {
         const Segment *segment = segment_of(&storage->files[i]);
         for (size_t c = 0; c < segment->file.part_count; c++) {
@@ -240,7 +240,7 @@ Vector table_fetch(Context *cx, const Table *table, size_t ordinal, RowNumbers r
     for (size_t i = 0; i < rows.count; i++) {
         vector_set(&vector, i, value_at(table, ordinal, rows.rows[i]));
     }
-    vector.nulls = column->nullable ? vector.nulls : NULL;
+    vector.nulls = column->nullable ? vector.nulls : nullptr;
     return vector;
 }
 
@@ -249,7 +249,7 @@ Vector table_fetch(Context *cx, const Table *table, size_t ordinal, RowNumbers r
 typedef ARRAY(TableIndex) Indexes;
 
 static Indexes indexes_but(Context *cx, const Table *table, const char *name) {
-    Indexes indexes = {0};
+    Indexes indexes = {};
     for (size_t i = 0; i < table->index_count; i++) {
         if (!names_equal(table->indexes[i].name, name)) {
             PUSH(cx, indexes, table->indexes[i]);
@@ -261,7 +261,7 @@ static Indexes indexes_but(Context *cx, const Table *table, const char *name) {
 /* The rows are the same, so their statistics carry over. */
 static const Table *with_indexes(Context *cx, const Table *table, Indexes indexes) {
     const Storage *old = table->storage;
-    Storage *storage = memory_table_version(cx, table, old->file_count, NULL);
+    Storage *storage = memory_table_version(cx, table, old->file_count, nullptr);
     table_set_indexes(cx, storage, indexes.items, indexes.count);
     if (old->gathered) {
         shared_hold(cx, old->statistics, &storage->shared->arena);

@@ -100,7 +100,7 @@ void *slab_allocate(Context *cx, Slab *slab, size_t size) {
 
 void pack_integers(Context *cx, Slab *slab, ChunkColumn *column, Type type, Layout layout,
                    int64_t *values, const uint8_t *nulls, size_t count) {
-    const uint8_t *present = nulls ? memchr(nulls, 0, count) : NULL;
+    const uint8_t *present = nulls ? memchr(nulls, 0, count) : nullptr;
     int64_t filler = present ? values[present - nulls] : 0;
     for (size_t i = 0; nulls && i < count; i++) {
         values[i] = nulls[i] ? filler : values[i];
@@ -120,7 +120,7 @@ void pack_integers(Context *cx, Slab *slab, ChunkColumn *column, Type type, Layo
     column->layout = (uint8_t)layout;
     column->base = column->width < layout_size(layout) ? found.min : 0;
     column->data = slab_allocate(cx, slab, count * column->width);
-    convert_any(values, 8, -(uint64_t)column->base, (Selection){NULL, count}, column->data,
+    convert_any(values, 8, -(uint64_t)column->base, (Selection){nullptr, count}, column->data,
                 column->width);
 }
 

@@ -34,13 +34,12 @@ static void *memory_begin(Context *cx, const PartScan *scan) {
     return reader;
 }
 
-static bool memory_next(Context *cx, void *argument, Selection *rows) {
-    (void)cx;
+static bool memory_next(Context *, void *argument, Selection *rows) {
     Reader *reader = argument;
     reader->first += reader->count;
     reader->has_prefetched = false;
     reader->count = MIN(reader->chunk->rows - reader->first, (size_t)BATCH_ROWS);
-    *rows = (Selection){NULL, reader->count};
+    *rows = (Selection){nullptr, reader->count};
     return reader->count > 0;
 }
 
@@ -63,7 +62,7 @@ static Vector memory_load(Context *cx, void *argument, size_t slot, Selection ro
                      .layout = column->layout,
                      .stable = true,
                      .values = (char *)column->data + reader->first * column->width,
-                     .nulls = column->nulls ? column->nulls + reader->first : NULL};
+                     .nulls = column->nulls ? column->nulls + reader->first : nullptr};
     if (rows.rows && rows.count <= FEW_ROWS && !reader->has_prefetched) {
         prefetch_rows(reader, rows);
     }
@@ -90,7 +89,7 @@ static PackedIntegers memory_packed(void *argument, size_t slot) {
     const Reader *reader = argument;
     const ChunkColumn *column = &reader->chunk->columns[reader->scan->columns[slot]];
     return (PackedIntegers){(char *)column->data + reader->first * column->width,
-                            column->nulls ? column->nulls + reader->first : NULL,
+                            column->nulls ? column->nulls + reader->first : nullptr,
                             column->width,
                             column->base,
                             integer_of(reader->scan->types[slot], column->min),

@@ -103,7 +103,7 @@ Storage *memory_table_version(Context *cx, const Table *table, size_t kept, cons
     Storage *storage = storage_create(cx, table->database, table->name);
     Arena *outer = use_arena(cx, &storage->shared->arena);
     storage->source = &memory_source;
-    storage->file_count = kept + (added != NULL);
+    storage->file_count = kept + (added != nullptr);
     storage->files = NEW_ARRAY(cx, DataFile, storage->file_count);
     for (size_t i = 0; i < storage->file_count; i++) {
         const Segment *segment = i < kept ? segment_of(&table->storage->files[i]) : added;
@@ -127,5 +127,5 @@ const Table *table_create(Context *cx, const char *database, const char *name,
                           const TableColumn *columns, size_t column_count) {
     Table like = {
         .name = name, .database = database, .columns = columns, .column_count = column_count};
-    return &memory_table_version(cx, &like, 0, NULL)->table;
+    return &memory_table_version(cx, &like, 0, nullptr)->table;
 }

@@ -184,7 +184,7 @@ static void stage(Context *cx, Desk *desk, Staged *staged, const Vector *source,
     size_t size = layout_size(all->layout);
     char *values = (char *)all->values + desk->rows * size;
     uint8_t *nulls = all->nulls + desk->rows;
-    items_gather(values, flat.values, size, NULL, rows.rows, rows.count);
+    items_gather(values, flat.values, size, nullptr, rows.rows, rows.count);
     memset(nulls, 0, rows.count);
     for (size_t i = 0; flat.nulls && i < rows.count; i++) {
         if (flat.nulls[selected_row(rows, i)]) {
@@ -241,7 +241,7 @@ static void finish_codes(Context *cx, void *argument, size_t task) {
             for (size_t row = 0; row < chunk->rows; row++) {
                 codes[row] = desk->columns[c].dictionary.final[((uint16_t *)column->data)[row]];
             }
-            pack_integers(cx, &desk->kept, column, type_of(TYPE_INT), LAYOUT_INT32, codes, NULL,
+            pack_integers(cx, &desk->kept, column, type_of(TYPE_INT), LAYOUT_INT32, codes, nullptr,
                           chunk->rows);
             column->dictionary = writer->dictionaries[c];
             column->min = value_string(column->dictionary->entries[column->min.integer]);
@@ -293,8 +293,8 @@ static const Segment *finish_segment(Context *cx, TableWriter *writer) {
         count += writer->desks[d].chunks.count;
     }
     if (count == 0) {
-        cx->activity = NULL;
-        return NULL;
+        cx->activity = nullptr;
+        return nullptr;
     }
     Shared *shared = shared_create(cx);
     finish_dictionaries(cx, writer, &shared->arena);
@@ -323,7 +323,7 @@ static const Segment *finish_segment(Context *cx, TableWriter *writer) {
     for (size_t c = 0; c < table->column_count; c++) {
         segment_measure(cx, segment, c, &facts[c]);
     }
-    cx->activity = NULL;
+    cx->activity = nullptr;
     return segment;
 }
 
@@ -341,7 +341,7 @@ static void copy_morsels(Context *cx, void *argument, size_t task) {
     size_t end = MIN(first + copying->morsels_per_task, scan_morsel_count(copying->scan));
     for (size_t morsel = first; morsel < end; morsel++) {
         ScanCursor *cursor = scan_seek_own(cx, copying->scan, morsel);
-        for (Batch *batch = NULL; (batch = scan_next(cx, cursor));) {
+        for (Batch *batch = nullptr; (batch = scan_next(cx, cursor));) {
             writer_add(cx, copying->writer, task, batch);
         }
     }

@@ -4,7 +4,7 @@
 /* Byte k of the result is bit k of `eight`: a copy keeps that bit alone, and the sum carries it to
  * the top of the byte. */
 #define AS_BYTES(eight)                                                                            \
-    ((((eight)*EACH_BYTE(1) & 0x8040201008040201) + EACH_BYTE(0x7F)) >> 7 & EACH_BYTE(1))
+    ((((eight) * EACH_BYTE(1) & 0x8040201008040201) + EACH_BYTE(0x7F)) >> 7 & EACH_BYTE(1))
 
 #if defined(__x86_64__)
 enum { WIDEST_IN_A_LANE = 25 }; /* a number starts up to 7 bits into a lane of 32 */
@@ -132,7 +132,7 @@ void bits_fill(uint8_t *bits, size_t at, bool value, size_t count) {
 
 ALWAYS_INLINE void spread_portably(const uint8_t *nulls, size_t count, const char *dense,
                                    size_t size, char *values) {
-    static const char zeros[16] = {0};
+    static const char zeros[16] = {};
     for (size_t i = 0; i < count; i++) {
         memcpy(values + i * size, nulls[i] ? zeros : dense, size);
         dense += nulls[i] ? 0 : size;

@@ -4,7 +4,7 @@
 
 #include "storage/bits.h"
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "plain values are used as they are");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "plain values are used as they are");
 
 typedef struct Bytes {
     const uint8_t *data;

@@ -97,7 +97,7 @@ static const uint8_t *levels_as_bytes(Context *cx, const Chunk *chunk, Levels le
 
 static const uint8_t *levels_as_bitmap(Context *cx, Chunk *chunk, Levels levels, size_t count) {
     if (levels.highest == 0 || (!levels.is_legacy && runs_are_ones(levels.bytes, count))) {
-        return NULL;
+        return nullptr;
     }
     uint8_t *bitmap = buffer_reserve(cx, &chunk->definition_buffer, count / 8 + 1);
     require_levels(cx, chunk, levels.is_legacy || runs_to_bitmap(levels.bytes, count, bitmap));
@@ -119,7 +119,7 @@ static size_t read_levels(Context *cx, Chunk *chunk, Bytes *body) {
     if (leaf->depth == 0) {
         const uint8_t *present = levels_as_bitmap(cx, chunk, definitions, entries);
         size_t values = present ? bits_count(present, 0, entries) : entries;
-        chunk->present = values < entries ? present : NULL;
+        chunk->present = values < entries ? present : nullptr;
         return values;
     }
     chunk->repetitions =
@@ -161,8 +161,8 @@ const Vector *chunk_dictionary(Context *cx, Chunk *chunk) {
         raise_bad_chunk(cx, &chunk->pages, "the dictionary is damaged or missing");
     }
     size_t count = (size_t)page->contents.values;
-    Bytes body = pages_read(cx, &chunk->pages, page, &(Buffer){0});
-    Bytes plain = plain_values(cx, chunk, CODING_PLAIN, body, count, &(Buffer){0});
+    Bytes body = pages_read(cx, &chunk->pages, page, &(Buffer){});
+    Bytes plain = plain_values(cx, chunk, CODING_PLAIN, body, count, &(Buffer){});
     Layout layout = type_layout(leaf->type);
     void *values = (void *)plain.data;
     if (count == 0) {
@@ -239,7 +239,7 @@ void chunk_pick_values(Context *cx, Chunk *chunk, size_t count, Selection picked
     Workspace *workspace = chunk->pages.workspace;
     const uint8_t *values = chunk->plain.data;
     chunk_skip_values(cx, chunk, count);
-    Bytes plain = {NULL, picked.count * leaf->width};
+    Bytes plain = {nullptr, picked.count * leaf->width};
     uint8_t *gathered =
         plain_is_native(leaf) ? into : buffer_reserve(cx, &workspace->gathered, plain.size);
     if (leaf->width == 4) {

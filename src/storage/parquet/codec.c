@@ -16,7 +16,7 @@ typedef struct Decompression {
     size_t size;
 } Decompression;
 
-static _Noreturn void raise_no_memory(Context *cx) {
+[[noreturn]] static void raise_no_memory(Context *cx) {
     raise_error(cx, "OUT_OF_MEMORY", "There is no memory left to decompress a Parquet page.");
 }
 
@@ -116,8 +116,8 @@ static const struct {
     const char *name;
     bool (*decompress)(Decompression job);
 } codecs[] = {
-    [CODEC_NONE] = {"no codec", NULL},        [CODEC_SNAPPY] = {"Snappy", from_snappy},
-    [CODEC_GZIP] = {"gzip", from_gzip},       [CODEC_LZO] = {"LZO", NULL},
+    [CODEC_NONE] = {"no codec", nullptr},     [CODEC_SNAPPY] = {"Snappy", from_snappy},
+    [CODEC_GZIP] = {"gzip", from_gzip},       [CODEC_LZO] = {"LZO", nullptr},
     [CODEC_BROTLI] = {"Brotli", from_brotli}, [CODEC_LZ4] = {"LZ4", from_lz4},
     [CODEC_ZSTD] = {"Zstandard", from_zstd},  [CODEC_LZ4_RAW] = {"LZ4", from_lz4_raw},
 };

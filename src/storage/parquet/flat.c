@@ -220,7 +220,7 @@ static void *values_in_place(const Chunk *chunk, int64_t first_row, Selection ro
     if (!plain_is_native(leaf) || page_has_codes(page) || chunk->present ||
         first_row < page->first_entry || last_row >= page_end(page) ||
         (uintptr_t)chunk->all_plain.data % leaf->width != 0) {
-        return NULL;
+        return nullptr;
     }
     return (void *)(chunk->all_plain.data + (size_t)(first_row - page->first_entry) * leaf->width);
 }

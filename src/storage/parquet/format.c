@@ -1,15 +1,13 @@
 /* Where each field of parquet.thrift goes in the structs of format.h. */
 #include "storage/parquet/format.h"
 
-#define FIELD(kind_, type, member, ...)                                                            \
-    { THRIFT_##kind_, offsetof(type, member), __VA_ARGS__ }
+#define FIELD(kind_, type, member, ...) {THRIFT_##kind_, offsetof(type, member), __VA_ARGS__}
 #define OPTIONAL(kind, type, member) FIELD(kind, type, member, .required = false)
 #define REQUIRED(kind, type, member) FIELD(kind, type, member, .required = true)
 #define SHAPE(type, ...)                                                                           \
-    {                                                                                              \
-        .size = sizeof(type), .fields = (const ThriftField[]){__VA_ARGS__},                        \
-        .field_count = COUNT_OF(((const ThriftField[]){__VA_ARGS__}))                              \
-    }
+    {.size = sizeof(type),                                                                         \
+     .fields = (const ThriftField[]){__VA_ARGS__},                                                 \
+     .field_count = COUNT_OF(((const ThriftField[]){__VA_ARGS__}))}
 
 // clang-format off
 static const ThriftStruct decimal_shape = SHAPE(DecimalAnnotation,

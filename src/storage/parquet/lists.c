@@ -142,7 +142,7 @@ static bool assemble(Context *cx, const ColumnReader *reader, size_t from, size_
     const Pages *pages = &reader->chunk.pages;
     unsigned empty_level = pages->leaf->empty_levels[depth];
     if (entries->definitions[from] <= empty_level) {
-        *list = (Array){0};
+        *list = (Array){};
         return entries->definitions[from] == empty_level;
     }
     if (depth + 1 == pages->leaf->depth) {

@@ -51,13 +51,13 @@ Pages pages_open(Context *cx, Workspace *workspace, const Leaf *leaf) {
 
 void pages_rewind(Pages *pages) {
     pages->next = pages->start;
-    pages->page = (Page){0};
+    pages->page = (Page){};
 }
 
 static Bytes window_from(const Pages *pages, int64_t offset) {
     size_t at = (size_t)(offset - pages->window_offset);
     return at < pages->window_size ? (Bytes){pages->window.data + at, pages->window_size - at}
-                                   : (Bytes){0};
+                                   : (Bytes){};
 }
 
 /* A header doesn't state its size, so the window grows until the whole of it is there. */
@@ -81,7 +81,7 @@ static void read_header(Context *cx, Pages *pages, PageHeader *header) {
 }
 
 static Page take_page(Context *cx, Pages *pages) {
-    PageHeader header = {0};
+    PageHeader header = {};
     read_header(cx, pages, &header);
     if (header.compressed_size < 0 || header.compressed_size > pages->end - pages->next ||
         header.compressed_size > INT32_MAX || (uint64_t)header.uncompressed_size > INT32_MAX ||

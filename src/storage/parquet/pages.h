@@ -51,7 +51,7 @@ bool pages_next(Context *cx, Pages *pages);
 Bytes pages_read(Context *cx, Pages *pages, const Page *page, Buffer *buffer);
 
 /* Raises an error that names the file, the column and the row group. */
-_Noreturn void raise_bad_chunk(Context *cx, const Pages *pages, const char *cause);
+[[noreturn]] void raise_bad_chunk(Context *cx, const Pages *pages, const char *cause);
 
 static inline int64_t page_end(const Page *page) {
     return page->first_entry + page->contents.values;

@@ -77,7 +77,7 @@ static bool read_microseconds(const Leaf *leaf, const uint8_t *from, size_t coun
     for (size_t i = 0; i < count; i++, from += width) {
         int64_t stored = width == 4 ? (int32_t)load_32(from) : (int64_t)word_at(from);
         if (conversion == CONVERT_MILLIS) {
-            overflows |= __builtin_mul_overflow(stored, 1000, &into[i]);
+            overflows |= ckd_mul(&into[i], stored, 1000);
         } else if (conversion == CONVERT_NANOS) {
             into[i] = floor_divide(stored, 1000);
         } else { /* Spark lets far dates wrap around as it writes, and back as it reads. */
@@ -225,7 +225,7 @@ bool plain_read(Context *cx, Arena *arena, const Leaf *leaf, Bytes *input, size_
 bool plain_skip(const Leaf *leaf, Bytes *input, size_t count) {
     Bytes skipped;
     return leaf->width ? bytes_take(input, array_size(count, leaf->width), &skipped)
-                       : walk_strings(input, count, NULL);
+                       : walk_strings(input, count, nullptr);
 }
 
 Value plain_bound(const Leaf *leaf, Bytes bound) {
@@ -240,7 +240,7 @@ Value plain_bound(const Leaf *leaf, Bytes bound) {
     sized.width = leaf->width ? leaf->width : bound.size;
     Int128 slot = 0;
     if (bound.size == 0 || bound.size != sized.width ||
-        !plain_read(NULL, NULL, &sized, &bound, 1, &slot) ||
+        !plain_read(nullptr, nullptr, &sized, &bound, 1, &slot) ||
         (leaf->physical == PHYSICAL_BOOLEAN && slot > 1)) {
         return value_null();
     }

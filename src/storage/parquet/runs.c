@@ -21,7 +21,7 @@ ALWAYS_INLINE bool next_run(Runs *runs) {
         return bytes_take(&runs->input, size, &body);
     }
     runs->left = head & 1 ? (head >> 1) * 8 : head >> 1;
-    runs->packed = NULL;
+    runs->packed = nullptr;
     runs->repeated = (uint32_t)bits_get(runs->input.data, 0, (runs->width + 7) / 8 * 8);
     return bytes_take(&runs->input, (runs->width + 7) / 8, &body);
 }
@@ -37,7 +37,7 @@ ALWAYS_INLINE bool advance(Runs *shared, size_t count, uint32_t *into) {
             bits_unpack(runs.packed, runs.at, runs.width, step, into + done);
         } else if (into) {
             typedef uint32_t Eight __attribute__((vector_size(32), aligned(4)));
-            Eight eight = (Eight){0} + runs.repeated;
+            Eight eight = (Eight){} + runs.repeated;
             for (size_t i = 0; i < step; i += 16) {
                 *(Eight *)(into + done + i) = eight;
                 *(Eight *)(into + done + i + 8) = eight;
@@ -61,7 +61,7 @@ VECTORIZED bool runs_read(Runs *runs, size_t count, uint32_t largest, uint32_t *
     return highest <= largest;
 }
 
-bool runs_skip(Runs *runs, size_t count) { return advance(runs, count, NULL); }
+bool runs_skip(Runs *runs, size_t count) { return advance(runs, count, nullptr); }
 
 VECTORIZED bool runs_pick(Runs *shared, size_t count, Selection picked, uint32_t largest,
                           uint32_t *into) {

@@ -22,7 +22,7 @@ bool runs_read(Runs *runs, size_t count, uint32_t largest, uint32_t *into);
 bool runs_skip(Runs *runs, size_t count);
 
 /* Moves past `count` numbers, and reads those at the `picked` places, which rise below it. */
-bool runs_pick(Runs *runs, size_t count, Selection picked, uint32_t largest, uint32_t *into);
+bool runs_pick(Runs *shared, size_t count, Selection picked, uint32_t largest, uint32_t *into);
 
 /* For numbers that fit a byte. */
 bool runs_read_bytes(Runs *runs, size_t count, uint8_t largest, uint8_t *into);

@@ -46,20 +46,20 @@ static const SchemaElement *find_leaf(Context *cx, const SchemaElement *field, L
     for (bool is_wrapper = false;; field++) {
         if (field->repetition == REPETITION_REPEATED) {
             if (leaf->depth == MAX_LISTS) {
-                return NULL;
+                return nullptr;
             }
             empty_levels[leaf->depth++] = (uint8_t)leaf->max_definition++;
         } else if (field->repetition == REPETITION_OPTIONAL) {
             leaf->max_definition++;
         } else if (field->repetition != REPETITION_REQUIRED) {
-            return NULL;
+            return nullptr;
         }
         if (is_leaf(field)) {
             leaf->empty_levels = memcpy(allocate(cx, leaf->depth), empty_levels, leaf->depth);
             return field;
         }
         if (!is_wrapper && !is_list(field)) {
-            return NULL;
+            return nullptr;
         }
         is_wrapper = !is_wrapper && wraps_its_item(field);
     }
@@ -73,13 +73,13 @@ static const KeyValue *find_property(const Footer *footer, const char *key) {
             return &footer->properties.items[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Spark changed its calendar in 3.0, and for INT96 in 3.1. It marks later files in the old one. */
 static bool is_julian(const Footer *footer, const Leaf *leaf) {
     const KeyValue *version =
-        type_is_datetime(leaf->type) ? find_property(footer, "org.apache.spark.version") : NULL;
+        type_is_datetime(leaf->type) ? find_property(footer, "org.apache.spark.version") : nullptr;
     if (!version) {
         return false;
     }
@@ -89,7 +89,7 @@ static bool is_julian(const Footer *footer, const Leaf *leaf) {
     return leaf->physical == PHYSICAL_INT96
                ? bytes_start_with(version->value, "3.0.") ||
                      find_property(footer, "org.apache.spark.legacyINT96")
-               : find_property(footer, "org.apache.spark.legacyDateTime") != NULL;
+               : find_property(footer, "org.apache.spark.legacyDateTime") != nullptr;
 }
 
 static void free_json(void *json) { json_decref(json); }
@@ -98,7 +98,7 @@ static void free_json(void *json) { json_decref(json); }
 static const json_t *spark_fields(Context *cx, const Footer *footer) {
     const KeyValue *schema = find_property(footer, "org.apache.spark.sql.parquet.row.metadata");
     if (!schema || !schema->value.data) {
-        return NULL;
+        return nullptr;
     }
     json_error_t error;
     json_t *root = json_loadb((const char *)schema->value.data, schema->value.size, 0, &error);

@@ -106,7 +106,7 @@ RowRanges rows_worth_reading(Context *cx, const PartScan *scan, ColumnReader *co
     PUSH(cx, search.ruled_out, (RowRange){scan->end_row, scan->end_row});
     qsort(search.ruled_out.items, search.ruled_out.count, sizeof(RowRange), by_first_row);
 
-    RowRanges kept = {0};
+    RowRanges kept = {};
     int64_t row = scan->first_row;
     for (size_t i = 0; i < search.ruled_out.count; i++) {
         RowRange gap = search.ruled_out.items[i];

@@ -9,8 +9,7 @@ typedef struct Reader {
     int64_t first_row; /* of the current batch */
 } Reader;
 
-static SourceFile open_file(Context *cx, const OpenFile *input, Options options) {
-    (void)options;
+static SourceFile open_file(Context *cx, const OpenFile *input, Options) {
     ParquetFile *file = parquet_open(cx, input);
     size_t count = file->footer.row_groups.count;
     int64_t *rows = NEW_ARRAY(cx, int64_t, count);
@@ -41,7 +40,7 @@ static void *begin_row_group(Context *cx, const PartScan *scan) {
         (Workspace){.scan = scan,
                     .group = &file->footer.row_groups.items[scan->part],
                     .batch_arena = arena_child(cx, cx->arena),
-                    .dense = buffer_reserve(cx, &(Buffer){0}, BATCH_ROWS * sizeof(String))};
+                    .dense = buffer_reserve(cx, &(Buffer){}, BATCH_ROWS * sizeof(String))};
     if (scan->first_row == scan->end_row) {
         return reader;
     }
@@ -85,8 +84,8 @@ static Vector load_column(Context *cx, void *state, size_t slot, Selection rows)
 
 const Source parquet_source = {
     .name = "parquet",
-    .suffixes = (const char *const[]){".parquet", ".parq", ".pq", NULL},
-    .options = (const char *const[]){NULL},
+    .suffixes = (const char *const[]){".parquet", ".parq", ".pq", nullptr},
+    .options = (const char *const[]){nullptr},
     .open = open_file,
     .bounds = row_group_bounds,
     .divisible = true,

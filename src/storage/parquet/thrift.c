@@ -30,7 +30,7 @@ typedef struct Thrift {
 typedef THRIFT_LIST(char) AnyList;
 
 static const ThriftField ignored = {.kind = THRIFT_IGNORED};
-static const ThriftStruct any_struct = {0};
+static const ThriftStruct any_struct = {};
 static const ThriftStruct any_union = {.size = sizeof(int64_t), .is_union = true};
 
 static bool read_value(Thrift *thrift, Wire wire, const ThriftField *field, void *into);
@@ -66,9 +66,9 @@ static bool read_integer(Thrift *thrift, Wire wire, int64_t *into) {
 
 static void mark_absent(const ThriftField *field, char *into) {
     if (field->is_list) {
-        *(AnyList *)into = (AnyList){0};
+        *(AnyList *)into = (AnyList){};
     } else if (field->kind == THRIFT_BYTES) {
-        *(Bytes *)into = (Bytes){0};
+        *(Bytes *)into = (Bytes){};
     } else if (field->kind == THRIFT_STRUCT) {
         const ThriftStruct *shape = field->members;
         if (shape->is_union) {
@@ -96,7 +96,7 @@ static bool read_list(Thrift *thrift, const ThriftField *field, AnyList *into) {
     size_t size = item.kind == THRIFT_STRUCT  ? item.members->size
                   : item.kind == THRIFT_BYTES ? sizeof(Bytes)
                                               : sizeof(int64_t);
-    char *items = NULL;
+    char *items = nullptr;
     for (size_t i = 0, capacity = 0; i < count; i++) {
         if (into && i == capacity) {
             capacity = MIN(count, MAX(4 * capacity, (size_t)FIRST_LIST_CAPACITY));
@@ -107,7 +107,7 @@ static bool read_list(Thrift *thrift, const ThriftField *field, AnyList *into) {
             }
             items = larger;
         }
-        if (!read_value(thrift, item_wire(head & 15), &item, into ? items + i * size : NULL)) {
+        if (!read_value(thrift, item_wire(head & 15), &item, into ? items + i * size : nullptr)) {
             return false;
         }
     }
@@ -122,8 +122,8 @@ static bool skip_map(Thrift *thrift) {
     uint8_t wires = 0;
     bool read = bytes_take_varint(&thrift->input, &count) && (!count || read_byte(thrift, &wires));
     for (uint64_t i = 0; read && i < count; i++) {
-        read = read_value(thrift, item_wire(wires >> 4), &ignored, NULL) &&
-               read_value(thrift, item_wire(wires & 15), &ignored, NULL);
+        read = read_value(thrift, item_wire(wires >> 4), &ignored, nullptr) &&
+               read_value(thrift, item_wire(wires & 15), &ignored, nullptr);
     }
     return read;
 }
@@ -146,7 +146,7 @@ static bool read_struct(Thrift *thrift, const ThriftStruct *shape, char *into) {
         const ThriftField *field =
             (uint64_t)id < shape->field_count ? &shape->fields[id] : &ignored;
         bool wanted = field->kind != THRIFT_IGNORED;
-        if (!read_value(thrift, head & 15, field, wanted ? into + field->offset : NULL)) {
+        if (!read_value(thrift, head & 15, field, wanted ? into + field->offset : nullptr)) {
             return false;
         }
         seen |= wanted ? 1U << id : 0;
