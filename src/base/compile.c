@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <link.h>
@@ -64,19 +63,6 @@ static bool is_ours(const char *name) {
     return strspn(name, "0123456789abcdef") == 32 && strncmp(name + 32, ".so", 3) == 0;
 }
 
-/* It holds only files. */
-static void remove_folder(void *folder) {
-    DIR *entries = opendir(folder);
-    if (!entries) {
-        return;
-    }
-    for (struct dirent *entry; (entry = readdir(entries));) {
-        unlinkat(dirfd(entries), entry->d_name, 0);
-    }
-    closedir(entries);
-    rmdir(folder);
-}
-
 static void close_folder(void *entries) { closedir(entries); }
 
 /* Among them are the working folders of processes that were killed. */
@@ -93,24 +79,17 @@ static void remove_old_entries(Context *cx, const char *folder) {
             fstatat(dirfd(entries), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             status.st_mtime < oldest && unlinkat(dirfd(entries), entry->d_name, 0) != 0 &&
             S_ISDIR(status.st_mode)) {
-            remove_folder(string_format(cx, "%s/%s", folder, entry->d_name));
+            folder_remove(string_format(cx, "%s/%s", folder, entry->d_name));
         }
     }
 }
 
-/* A new folder whose path starts so. It goes with `cx->arena`. */
 static const char *working_folder(Context *cx, const char *start) {
-    char *folder = string_format(cx, "%sXXXXXX", start);
-    if (!mkdtemp(folder)) {
-        raise_error(cx, "COMPILATION_FAILED", "Can't create %s: %s.", folder, strerror(errno));
-    }
-    arena_defer(cx, cx->arena, remove_folder, folder);
-    return folder;
+    return folder_create_scratch(cx, start, "COMPILATION_FAILED");
 }
 
 static const char *temporary_folder(Context *cx) {
-    const char *base = secure_getenv("TMPDIR");
-    return working_folder(cx, string_format(cx, "%s/planlab-", base && base[0] ? base : "/tmp"));
+    return working_folder(cx, string_format(cx, "%s/planlab-", temporary_root()));
 }
 
 /* An entry ends in a hash of the rest, since loading a damaged library can crash the process. */

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -102,6 +103,32 @@ void file_replace(Context *cx, const char *path, const char *bytes, size_t size)
         unlink(draft);
         raise_error(cx, "FAILED_WRITE_FILE", "Can't write %s: %s.", path, strerror(cause));
     }
+}
+
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    enum { OPEN_FOLDERS = 8 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static void remove_scratch(void *path) { folder_remove(path); }
+
+const char *folder_create_scratch(Context *cx, const char *start, const char *error_class) {
+    char *path = string_format(cx, "%sXXXXXX", start);
+    if (!mkdtemp(path)) {
+        raise_error(cx, error_class, "Can't create %s: %s.", path, strerror(errno));
+    }
+    arena_defer(cx, cx->arena, remove_scratch, path);
+    return path;
+}
+
+const char *temporary_root(void) {
+    const char *root = secure_getenv("TMPDIR");
+    return root && root[0] ? root : "/tmp";
 }
 
 void folder_create(Context *cx, const char *path, unsigned mode) {

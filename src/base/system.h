@@ -21,6 +21,11 @@ Text file_read(Context *cx, const char *path);
 void file_replace(Context *cx, const char *path, const char *bytes, size_t size);
 void folder_create(Context *cx, const char *path, unsigned mode);
 
+/* A new folder, private to the user, whose path starts so. It goes with `cx->arena`. */
+const char *folder_create_scratch(Context *cx, const char *start, const char *error_class);
+void folder_remove(const char *path); /* with all that it holds, as far as it can */
+const char *temporary_root(void);     /* $TMPDIR, or else /tmp */
+
 typedef struct ProgramResult {
     bool found; /* false if there is no such program */
     int status; /* 0 for success */

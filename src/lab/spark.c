@@ -6,8 +6,6 @@
 #include "session/phases.h"
 #include "tree/properties.h"
 
-#include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -56,21 +54,9 @@ SqlRequest spark_sql_of(Context *cx, Journey *journey, Phase phase) {
 
 /* ---- Running ---- */
 
-static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
-    return remove(path);
-}
-
-static void remove_folder(void *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
-
-/* It is private to the user, and goes with `cx->arena`. */
 static const char *scratch_folder(Context *cx) {
-    const char *root = getenv("TMPDIR");
-    char *path = string_format(cx, "%s/planlab-spark-XXXXXX", root && *root ? root : "/tmp");
-    if (!mkdtemp(path)) {
-        raise_error(cx, "FAILED_CREATE_FOLDER", "Can't create %s: %s.", path, strerror(errno));
-    }
-    arena_defer(cx, cx->arena, remove_folder, path);
-    return path;
+    return folder_create_scratch(cx, string_format(cx, "%s/planlab-spark-", temporary_root()),
+                                 "FAILED_CREATE_FOLDER");
 }
 
 static const char *last_lines(Text *text) {

@@ -106,8 +106,7 @@ static inline Value value_null(void) { return (Value){.decimal = 0, .is_null = t
 static inline Value value_decimal(Int128 digits) { return (Value){.decimal = digits}; }
 static inline Value value_string(String string) { return (Value){.string = string}; }
 
-/* These two fill half of the union, and an initializer that named them would leave the rest unset.
- */
+/* These two fill half of the union, and a designated initializer would leave the rest unset. */
 static inline Value value_integer(int64_t integer) {
     Value value = {};
     value.integer = integer;

@@ -5,7 +5,6 @@
 #include "base/pool.h"
 #include "base/system.h"
 
-#include <ftw.h>
 #include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -43,17 +42,8 @@ void assert_contains(const char *text, const char *part) {
     }
 }
 
-static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
-    return remove(path);
-}
-
-static void remove_tree(void *path) { nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS); }
-
 const char *scratch_folder(Context *cx) {
-    char *path = string_format(cx, "%s/planlab-test-XXXXXX", P_tmpdir);
-    assert_non_null(mkdtemp(path));
-    arena_defer(cx, cx->arena, remove_tree, path);
-    return path;
+    return folder_create_scratch(cx, P_tmpdir "/planlab-test-", "FAILED_CREATE_FOLDER");
 }
 
 const char *scratch_file(Context *cx, const char *folder, const char *name, const char *content) {
